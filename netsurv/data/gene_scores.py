@@ -11,8 +11,8 @@ import pandas as pd
 from ..errors import InputError, examples
 from .audit import Audit, Note, naming
 from .formats.cells import NotANumber, NumberReader, is_number
-from .formats.delimited import FilePath
 from .formats.download import local_file
+from .formats.files import FilePath
 from .formats.headings import compact
 from .formats.tables import read_text_table
 from .gene_map import GeneMapSource, current_symbols

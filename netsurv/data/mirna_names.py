@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..errors import InputError, examples
 from .formats.cells import is_missing
-from .formats.delimited import FilePath
 from .formats.download import local_file
+from .formats.files import FilePath
 from .formats.tables import read_text_table
 
 Renamings = Mapping[str, Collection[frozenset[str]]]

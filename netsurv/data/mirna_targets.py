@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..errors import InputError, examples
 from .audit import Audit, Note, naming
-from .formats.delimited import FilePath
 from .formats.download import local_file
+from .formats.files import FilePath
 from .formats.tables import compact, read_text_table
 from .gene_map import GeneMapSource, current_symbols
 from .mirna_names import Match, Renamings, is_mirna, match_name, read_mirna_names

@@ -10,7 +10,7 @@ from .audit import Note
 from .cohort import Cohort, refuse_outcome_as_gene
 from .examples import load_example
 from .expression import numeric_values
-from .formats.delimited import FilePath
+from .formats.files import FilePath
 from .gene_map import GeneMapSource, read_gene_map
 from .patients.clinical import ClinicalTable, Where, conditions, read_clinical_tables, typed
 from .patients.endpoints import find_endpoint
@@ -19,7 +19,7 @@ from .patients.layout import by_sample
 from .patients.outcome import EventValue, checked_time_unit
 from .patients.pairing import pair_samples
 from .patients.samples import as_names
-from .sources import Loaded, read_clinical, read_expression, source_name
+from .sources import Loaded, load_expression, read_clinical, source_name
 
 
 def read_cohort(
@@ -83,7 +83,7 @@ def read_cohort(
     elif clinical is None:
         ends = [end] if isinstance(end, str) else end or []
         named = [name for name in (time, event, start, *ends, *(where or ())) if name]
-        loaded = read_expression(
+        loaded = load_expression(
             expression,
             platform=platform,
             cdf=cdf,
@@ -102,7 +102,7 @@ def read_cohort(
     unit = _agreed_unit(time_unit, endpoint.time_unit, f"follow-up from {endpoint.time!r}")
     wanted = conditions(table, where)
     if clinical is not None:  # Only now, so that a mistake above does not wait for the large file.
-        loaded = read_expression(expression, platform=platform, cdf=cdf, clinical=table.cells)
+        loaded = load_expression(expression, platform=platform, cdf=cdf, clinical=table.cells)
 
     matrix, position, layout = by_sample(loaded.matrix, table.cells, table.source, loaded.clinical)
     refuse_outcome_as_gene(matrix.columns, endpoint.columns)

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
-from . import sources
 from .audit import Audit
-from .formats.delimited import FilePath
+from .formats.files import FilePath
+from .sources import load_expression
 
 
 def read_expression(
@@ -34,7 +34,7 @@ def read_expression(
     """
     if genes_in not in (None, "rows", "columns"):
         raise InputError(f"genes_in is {genes_in!r}: set it to 'rows' or 'columns'.")
-    loaded = sources.read_expression(source, platform=platform, cdf=cdf, sheet=sheet)
+    loaded = load_expression(source, platform=platform, cdf=cdf, sheet=sheet)
     in_rows = loaded.genes_in_rows if genes_in is None else genes_in == "rows"
     matrix = loaded.matrix.T if in_rows else loaded.matrix
     if in_rows is not None:

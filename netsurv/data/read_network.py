@@ -3,8 +3,8 @@
 from numbers import Real
 
 from ..errors import InputError
-from .formats.delimited import FilePath
 from .formats.download import local_file
+from .formats.files import FilePath
 from .formats.long_tables import MAX_LONG_TABLE_BYTES
 from .gene_map import GeneMapSource, read_gene_map
 from .network import GeneNetwork

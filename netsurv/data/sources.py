@@ -31,7 +31,7 @@ def source_name(source: Any) -> str:
     return "the CEL files" if isinstance(source, list | tuple) else f"the {type(source).__name__}"
 
 
-def read_expression(
+def load_expression(
     source: Any,
     *,
     platform: FilePath | None = None,

@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from ..checks import number
 from ..data.clinical_columns import Names
 from ..resampling import RandomState
 from ..solvers.design import Design
 from .base import CoxModel
 from .ensemble import Ensemble
 from .gene_calls import gene_statistics
-from .settings import Network, number, training_network
+from .settings import Network, training_network
 from .trainer import Trained, Trainer
 
 _PREDICTS = 2.0  # standard errors of out-of-fold correlation

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..checks import numbers
 from ..data.clinical_columns import Names
 from ..errors import InputError, examples
 from ..resampling import RandomState
@@ -12,7 +13,7 @@ from ..solvers.compiled import Array
 from ..solvers.design import Design
 from .families import SparseFamily
 from .penalised import PenalisedCox
-from .settings import Grid, numbers
+from .settings import Grid
 
 
 class FastCox(PenalisedCox):

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ..checks import number, numbers
 from ..data.training import checked_design, training_data
 from ..markup import table_html
 from ..solvers.problem import CONVERGED
 from .families import SparseFamily
-from .settings import Grid, Network, normalised_adjacency, number, numbers
+from .settings import Grid, Network, normalised_adjacency
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,11 +5,12 @@ from abc import abstractmethod
 import numpy as np
 import pandas as pd
 
+from ..checks import number, numbers
 from ..solvers.compiled import Array
 from ..solvers.design import Design
 from .base import CoxModel
 from .families import Family
-from .settings import Grid, number, numbers
+from .settings import Grid
 from .trainer import Trained, Trainer
 from .tuning import Tuner, tuning_table
 

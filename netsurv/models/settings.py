@@ -1,12 +1,13 @@
 """Checks of the settings that the Cox models share."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..checks import number
 from ..data.network import GeneNetwork
 from ..data.network_names import LEARNED_NETWORKS
 from ..data.rewiring import Rewired, rewire
@@ -17,26 +18,6 @@ from .learned_networks import learned_network
 
 Network: TypeAlias = GeneNetwork | nx.Graph | str | Rewired | None
 Grid = float | list[float] | tuple[float, ...] | Array | None
-
-
-def numbers(name: str, value: Any, lowest: float, highest: float = np.inf) -> Array:
-    """A number or a sequence of them, within bounds, as an array."""
-    try:
-        array = np.array(value, float, ndmin=1)
-    except (TypeError, ValueError):
-        array = np.empty(0)
-    inside = np.isfinite(array) & (array >= lowest) & (array <= highest)
-    if array.ndim != 1 or not array.size or not inside.all():
-        bounds = f"from {lowest:g} to {highest:g}" if highest < np.inf else f"at least {lowest:g}"
-        shown = array[~inside][0] if not inside.all() else repr(value)[:60]
-        raise InputError(f"{name} must be {bounds}, not {shown}.")
-    return array
-
-
-def number(name: str, value: Any, lowest: float, highest: float = np.inf) -> float:
-    if np.ndim(value):
-        raise InputError(f"{name} must be a single number.")
-    return float(numbers(name, value, lowest, highest)[0])
 
 
 def normalised_adjacency(

@@ -10,7 +10,7 @@ import pandas as pd
 from ..data.clinical_columns import column_names
 from ..data.cohort import Cohort
 from ..data.covariates import stratum_labels
-from ..data.formats.delimited import FilePath
+from ..data.formats.files import FilePath
 from ..data.training import training_data
 from ..errors import InputError
 from ..markup import paragraph_html, table_html

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, m
 
 from ..data.clinical_columns import MISSING
 from ..data.covariates import CovariateCoding, Term
-from ..data.formats.delimited import FilePath
+from ..data.formats.files import FilePath
 from ..errors import InputError, examples
 from .baseline import Baseline
 from .bayes_signature import BayesSignature

@@ -7,7 +7,7 @@ from itertools import combinations
 import networkx as nx
 import pandas as pd
 
-from ..data.formats.delimited import FilePath
+from ..data.formats.files import FilePath
 from ..data.gene_scores import GeneScores
 from ..data.gene_sets import GeneSets, Sets, gene_list
 

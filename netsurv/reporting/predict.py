@@ -13,7 +13,7 @@ from ..data.gene_map import GeneMap, read_gene_map
 from ..data.patients.clinical import read_clinical_tables, typed
 from ..data.patients.layout import by_sample
 from ..data.patients.samples import match_names
-from ..data.sources import read_expression
+from ..data.sources import load_expression
 from ..errors import InputError, examples
 from ..models.signature_file import read_signature
 from ..models.transfer import MIN_PATIENTS
@@ -45,7 +45,7 @@ def predictions_csv(
     aliases = read_gene_map(gene_map) if gene_map else None
 
     def read(path: Path) -> pd.DataFrame:
-        matrix = read_expression(path, platform=platform, cdf=cdf).matrix
+        matrix = load_expression(path, platform=platform, cdf=cdf).matrix
         return _patients(_genes_in_columns(matrix, genes, aliases, path.name), genes, path.name)
 
     basis = read(reference) if reference else None

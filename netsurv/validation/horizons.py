@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..checks import numbers
 from ..data.training import Outcome
-from ..models.settings import numbers
 from ..solvers.compiled import Array
 
 Horizons = float | Sequence[float] | None

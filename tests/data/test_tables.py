@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook
 import netsurv as ns
 from netsurv.data.formats import grid
 from netsurv.data.formats.delimited import open_lines, open_table
-from netsurv.data.sources import read_clinical, read_expression
+from netsurv.data.sources import load_expression, read_clinical
 from netsurv.errors import InputError
 
 CLEAN = pd.DataFrame(
@@ -61,7 +61,7 @@ SAVED_AS = {
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_formats_agree(save, form, pack):
-    pd.testing.assert_frame_equal(read_expression(save(pack(SAVED_AS[form]()))).matrix, CLEAN)
+    pd.testing.assert_frame_equal(load_expression(save(pack(SAVED_AS[form]()))).matrix, CLEAN)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
@@ -73,7 +73,7 @@ def test_encodings(save, encoding, text):
 
 def test_excel_dates_and_sheets(save):
     path = save(workbook(genes=[*ROWS, [datetime(2020, 9, 2), 1, 2, 3]], patients=OUTCOMES))
-    assert read_expression(path).matrix.index[-1] == "2020-09-02"
+    assert load_expression(path).matrix.index[-1] == "2020-09-02"
     table, _ = read_clinical(path)
     assert table.to_numpy().tolist() == [["7", "1.5", "1", "2020-03-04"], ["8", "2", "0", ""]]
     assert "sheet 'patients'" in table.attrs["notes"][0].text
@@ -101,7 +101,7 @@ GENES = ["TP53", "MYC", "ESR1"]
 def test_annotation_is_left_out(save, monkeypatch, before, after, as_file):
     monkeypatch.setattr(grid, "_BATCH_CELLS", 1)
     table = pd.DataFrame(before | {name: CLEAN[name].tolist() for name in CLEAN} | after)
-    loaded = read_expression(save(table.to_csv(index=False)) if as_file else table)
+    loaded = load_expression(save(table.to_csv(index=False)) if as_file else table)
     pd.testing.assert_frame_equal(loaded.matrix, CLEAN.set_axis(GENES))
     assert all(heading in str(loaded.notes) for heading in before | after)
 
@@ -111,11 +111,11 @@ def test_annotation_is_left_out(save, monkeypatch, before, after, as_file):
 def test_stray_text_is_no_annotation(save, monkeypatch, batch, cell, line):
     monkeypatch.setattr(grid, "_BATCH_CELLS", batch)
     with pytest.raises(InputError, match=f"line {line}, has 'low' in column 'P1'"):
-        read_expression(save(TEXT.replace(cell, "low")))
+        load_expression(save(TEXT.replace(cell, "low")))
 
 
 def test_counter_summaries_are_dropped(save):
-    loaded = read_expression(save(TEXT + "__no_feature,9,9,9\nN_unmapped,8,8,8\n"))
+    loaded = load_expression(save(TEXT + "__no_feature,9,9,9\nN_unmapped,8,8,8\n"))
     pd.testing.assert_frame_equal(loaded.matrix, CLEAN)
     assert loaded.notes[0].names == ("__no_feature", "N_unmapped")
 
@@ -149,7 +149,7 @@ def test_combined_table(save, turned, as_file):
 
 def test_clinical_columns_are_no_genes_beside_a_clinical_file():
     genes, table = combined_table()
-    assert list(read_expression(table).matrix) == list(genes)
+    assert list(load_expression(table).matrix) == list(genes)
 
 
 def test_named_outcome_columns():
@@ -179,7 +179,7 @@ GCT = "#1.3\n2 2 1 2\nid rank A B\ntime na 5 6\nevent na 1 0\nG1 1 1.5 2\nG2 2 3
 def test_gct_with_sample_annotation(save):
     path = save(GCT.replace(" ", "\t"))
     assert ns.read_expression(path).to_dict() == {"G1": {"A": 1.5, "B": 2}, "G2": {"A": 3, "B": 4}}
-    clinical = read_expression(path, combined=True).clinical
+    clinical = load_expression(path, combined=True).clinical
     assert clinical.to_numpy().tolist() == [["A", "5", "1"], ["B", "6", "0"]]
 
 
@@ -194,14 +194,14 @@ def test_cls(save, labels):
 def test_numbers_do_not_pass_for_names(save):
     for source in (pd.DataFrame({"a": [1, 2], "b": [3, 4]}), save("time,event,A\n1,1,2\n2,0,3\n")):
         with pytest.raises(InputError, match="no gene or sample names"):
-            read_expression(source)
+            load_expression(source)
 
 
 def test_limit_on_values(save, monkeypatch):
     monkeypatch.setattr(grid, "MAX_MATRIX_VALUES", 8)
     for source in (CLEAN, save(TEXT)):
         with pytest.raises(InputError, match="limit of 8 values"):
-            read_expression(source)
+            load_expression(source)
 
 
 def far_cell():
@@ -224,7 +224,7 @@ def far_cell():
 )
 def test_refusals(save, content, message):
     with pytest.raises(InputError, match=message):
-        read_expression(save(content()))
+        load_expression(save(content()))
 
 
 def test_limits_apply_before_parsing(save):

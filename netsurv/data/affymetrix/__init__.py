@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, examples
-from ..formats.delimited import FilePath
+from ..formats.files import FilePath
 from .average import rma
 from .cdf import Layout, read_cdf
 from .cel import read_chip, read_intensities

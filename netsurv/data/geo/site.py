@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import InputError
-from ..formats.delimited import FilePath
 from ..formats.download import NotOnServer, is_cached, local_file
+from ..formats.files import FilePath
 
 URL_VARIABLE = "NETSURV_GEO_URL"
 MAX_GEO_BYTES = 2_000_000_000

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...checks import number
 from ...data.training import GeneMatrix, Outcome, training_data
 from ...errors import InputError, TooFewInClassError
 from ...resampling import name_order
 from ...solvers.compiled import Array
-from ..settings import number
 
 MIN_CLASS = 5
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from ...checks import number
 from ...data.training import GeneMatrix, Outcome
 from ...discovery.filters import relieff, sam, t_test
 from ...resampling import RandomState, resolve_seed, whole_number
 from ...solvers.compiled import Array
-from ..settings import number
 from .classes import classified, require_classes
 from .forward import MAX_GENES, PATIENCE, ForwardSelection, forward_selection
 from .scores import BayesScore, Choice, CoxScore, Genes

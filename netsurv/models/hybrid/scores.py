@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from ...checks import number
 from ...data.patients.samples import as_names, match_names
 from ...data.training import GeneMatrix, Outcome, refuse_infinite, training_data
 from ...errors import ConvergenceError, InputError, examples
@@ -22,7 +23,6 @@ from ..base import CoxModel
 from ..class_densities import fit_densities, ordered_posterior
 from ..cutoff import quantile_cutoff
 from ..path import cox_path
-from ..settings import number
 from ..trainer import Trained, Trainer
 from .classes import classified, require_classes
 from .naive_bayes import named_values

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ...checks import number
 from ...data.cohort import Cohort
 from ...data.covariates import Covariates
 from ...errors import InputError, examples
 from ...models.fitted import fitted_attribute
-from ...models.settings import number
 from ...resampling import RandomState, Stream, generator, name_order, resolve_seed, whole_number
 from ...solvers.compiled import Array
 from ..accuracy import outcome_of

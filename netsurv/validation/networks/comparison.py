@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...checks import numbers
 from ...data.gene_sets import Sets
 from ...data.training import gene_matrix
 from ...discovery.networks.methods import Method, method_named, name_sorted
 from ...errors import InputError, examples
 from ...models.genet.relations import grouped
-from ...models.settings import numbers
 from ...resampling import (
     RandomState,
     draw_permutations,

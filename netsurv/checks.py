@@ -1,0 +1,35 @@
+"""Checks of a single setting: a number within bounds, or one of a few words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import InputError
+
+
+def numbers(name: str, value: Any, lowest: float, highest: float = np.inf) -> NDArray[Any]:
+    """A number or a sequence of them, within bounds, as an array."""
+    try:
+        array = np.array(value, float, ndmin=1)
+    except (TypeError, ValueError):
+        array = np.empty(0)
+    inside = np.isfinite(array) & (array >= lowest) & (array <= highest)
+    if array.ndim != 1 or not array.size or not inside.all():
+        bounds = f"from {lowest:g} to {highest:g}" if highest < np.inf else f"at least {lowest:g}"
+        shown = array[~inside][0] if not inside.all() else repr(value)[:60]
+        raise InputError(f"{name} must be {bounds}, not {shown}.")
+    return array
+
+
+def number(name: str, value: Any, lowest: float, highest: float = np.inf) -> float:
+    if np.ndim(value):
+        raise InputError(f"{name} must be a single number.")
+    return float(numbers(name, value, lowest, highest)[0])
+
+
+def one_of(name: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        *others, last = map(repr, choices)
+        raise InputError(f"{name} must be {', '.join(others)} or {last}, not {value!r}.")
