@@ -18,7 +18,7 @@ from ..resampling import RandomState, Stream, progress_bar, resolve_seed, whole_
 from ..solvers.compiled import Array
 from ..solvers.filters.t_test import varying
 from ..validation.controls.common import MAX_DRAWS, draw_seeds
-from ..validation.verdict import LEVEL
+from ..verdict import LEVEL
 
 SELECTION_CAUTION = (
     "A signature tested on the patients that it was selected on is enriched by construction: its "

@@ -24,7 +24,7 @@ from ..resampling import (
 )
 from ..solvers.compiled import Array
 from ..validation.controls.common import MAX_DRAWS, Control
-from ..validation.verdict import LEVEL
+from ..verdict import LEVEL
 
 _BIN_RATIO = 1.1
 _KINDS = pd.Index(["direct", "within two steps"], name="links")

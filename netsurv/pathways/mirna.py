@@ -12,7 +12,7 @@ from ..data.mirna_targets import MirnaTargets
 from ..errors import InputError, examples
 from ..markup import paragraph_html, table_html
 from ..plots.enrichment import plot_enrichment
-from ..validation.verdict import LEVEL
+from ..verdict import LEVEL
 from .enrichment import over_representation
 
 UNION, INTERSECTION = "union", "intersection"

@@ -9,7 +9,7 @@ from ..data.cohort import Cohort
 from ..validation.added_result import AddedValue
 from ..validation.groups import group_table, hazard_ratio
 from ..validation.result import CrossValidatedKM
-from ..validation.verdict import is_significant
+from ..verdict import is_significant
 from .report import Report
 from .study import Study
 

@@ -15,7 +15,7 @@ from ..plots.biology import MAX_GENES
 from ..plots.style import new_figure
 from ..resampling import RandomState
 from ..validation.rtpcr import Housekeeping, RtpcrConfirmation, confirm_by_rtpcr
-from ..validation.verdict import LEVEL
+from ..verdict import LEVEL
 from .answer import first_names
 from .report import Report
 

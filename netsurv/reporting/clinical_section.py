@@ -9,7 +9,7 @@ from ..plots.style import new_figure
 from ..validation.added_result import AddedValue
 from ..validation.estimable import FITTED
 from ..validation.multivariable import MultivariableCox
-from ..validation.verdict import format_p
+from ..verdict import format_p
 from .report import Report
 
 _SCORES = {"clinical": "Clinical alone", "genes": "Genes alone", "both": "Both"}

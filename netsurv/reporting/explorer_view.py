@@ -17,7 +17,7 @@ from ..plots.pathways import plot_pathway_graph
 from ..plots.style import literal
 from ..plots.survival import plot_kaplan_meier
 from ..solvers.compiled import Array
-from ..validation.verdict import format_p
+from ..verdict import format_p
 from .explorer_path import FoldFit, PenaltyPath
 from .explorer_report import ExploredCohort
 

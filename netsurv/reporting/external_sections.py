@@ -11,7 +11,7 @@ from ..plots.accuracy import interval_text, plot_forest
 from ..plots.style import new_figure
 from ..validation.external_result import ExternalValidation, ExternalValidations
 from ..validation.horizons import horizon_label
-from ..validation.verdict import format_p, is_significant
+from ..verdict import format_p, is_significant
 from .accuracy_section import show_measures
 from .answer import cautions_by_name, concordance_in_words, duration, without_list
 from .report import Report

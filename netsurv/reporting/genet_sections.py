@@ -22,7 +22,7 @@ from ..plots.style import literal, new_figure
 from ..validation.accuracy import outcome_of
 from ..validation.result import CrossValidatedKM
 from ..validation.scores.signatures import measured_genes
-from ..validation.verdict import format_p, is_significant
+from ..verdict import format_p, is_significant
 from .answer import cautions_by_name, first_names
 from .hybrid_study import candidates
 from .network_sections import show_network_comparison, show_recurrence

@@ -12,7 +12,7 @@ from ..validation.accuracy import outcome_of
 from ..validation.groups import hazard_ratio
 from ..validation.horizons import convert, why_not_estimable
 from ..validation.result import CrossValidatedKM
-from ..validation.verdict import format_p, is_significant
+from ..verdict import format_p, is_significant
 from . import external_sections
 from .answer import cautions_by_name, first_names
 from .biology_sections import show_gsea

@@ -8,7 +8,7 @@ from ..data.gene_sets import Sets
 from ..data.mirna_targets import MirnaTargets
 from ..pathways.mirna import INTERSECTION, STUDY_BIAS, UNION, MirnaPathways, mirna_pathways
 from ..plots.style import new_figure
-from ..validation.verdict import LEVEL
+from ..verdict import LEVEL
 from .pathway_sections import readable_enrichment
 from .report import Report
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..data.cohort import Cohort
 from ..solvers.pairs.fit import FITTED, STATUSES
 from ..validation.result import CrossValidatedKM
-from ..validation.verdict import LEVEL, format_p, is_significant, too_few_permutations
+from ..verdict import LEVEL, format_p, is_significant, too_few_permutations
 from .answer import cautions_of, first_names
 from .report import Report
 

@@ -15,7 +15,7 @@ from ..plots.style import literal, new_figure
 from ..plots.survival import plot_kaplan_meier
 from ..solvers.design import linear_scores
 from ..validation.groups import hazard_ratio
-from ..validation.verdict import LEVEL, format_p
+from ..verdict import LEVEL, format_p
 from .pair_answer import PairStudy, both_matter, fitted, set_name, terms
 from .report import Report
 

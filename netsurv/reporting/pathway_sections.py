@@ -18,7 +18,7 @@ from ..pathways.overlap import gene_list_overlap
 from ..plots.overlap import plot_overlap
 from ..plots.pathways import figure_size, plot_pathway_graph
 from ..plots.style import new_figure
-from ..validation.verdict import LEVEL, is_significant
+from ..verdict import LEVEL, is_significant
 from .answer import cautions_of, first_names
 from .report import Report, unused_path
 from .study import Study

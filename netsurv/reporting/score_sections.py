@@ -16,7 +16,7 @@ from ..validation.scores.distribution import risk_by_score
 from ..validation.scores.sensitivity import sensitivity_specificity
 from ..validation.scores.signatures import SignatureComparison
 from ..validation.scores.subgroups import Columns, SubgroupSurvival, subgroup_survival
-from ..validation.verdict import format_p
+from ..verdict import format_p
 from .clinical_section import show_multivariable
 from .report import Report
 

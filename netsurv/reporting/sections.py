@@ -20,7 +20,7 @@ from ..plots.style import new_figure
 from ..plots.tuning import plot_tuning, plot_weights
 from ..validation.groups import group_table, hazard_ratio
 from ..validation.result import CrossValidatedKM
-from ..validation.verdict import format_p
+from ..verdict import format_p
 from .answer import duration, without_list
 from .inputs import full_audit
 from .report import Report

@@ -10,8 +10,8 @@ from ..data.cohort import Cohort
 from ..markup import paragraph_html, table_html
 from ..resampling import permutation_p_value
 from ..solvers.compiled import Array
+from ..verdict import format_p, in_words, is_significant, too_few_permutations
 from .multivariable import MultivariableCox, multivariable_cox
-from .verdict import format_p, in_words, is_significant, too_few_permutations
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,7 +11,7 @@ from ..data.training import Outcome
 from ..solvers.compiled import Array
 from ..solvers.covariates import adjusted_for
 from ..solvers.likelihood import Survival, risk_sets
-from .verdict import in_words
+from ..verdict import in_words
 
 NO_GENES = "Nothing was found: no gene was selected, so the risk groups are clinical alone."
 

@@ -13,10 +13,10 @@ from ..data.cohort import Cohort
 from ..data.covariates import Covariates
 from ..markup import paragraph_html, table_html
 from ..models.fitted import fitted_attribute
+from ..verdict import format_p, is_significant
 from .accuracy import Accuracy
 from .beyond_covariates import NO_GENES, beyond
 from .groups import hazard_ratio
-from .verdict import format_p, is_significant
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

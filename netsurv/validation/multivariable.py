@@ -17,10 +17,10 @@ from ..data.training import Outcome
 from ..errors import ConvergenceError, examples
 from ..markup import paragraph_html, table_html, table_text
 from ..solvers.compiled import Array
+from ..verdict import LEVEL
 from .accuracy import outcome_of
 from .estimable import COLLINEAR, FITTED, estimable_terms
 from .scores.patients import NOT_INDEPENDENT, scores_and_folds
-from .verdict import LEVEL
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,11 +14,11 @@ from ..models.fitted import fitted_attribute
 from ..resampling import permutation_p_value
 from ..solvers.compiled import Array
 from ..solvers.ranks import concordance
+from ..verdict import permutation_verdict
 from .absolute_risk import Forecast, forecast
 from .accuracy import Accuracy, comparable_groups, measure_accuracy, outcome_of
 from .beyond_covariates import NO_GENES, beyond
 from .horizons import Horizons, checked_horizons, usual_horizons
-from .verdict import permutation_verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

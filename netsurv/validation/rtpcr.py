@@ -15,7 +15,7 @@ from ..discovery.fold_changes import fold_changes
 from ..errors import InputError, examples
 from ..markup import paragraph_html, table_html
 from ..plots.biology import plot_fold_changes
-from .verdict import LEVEL
+from ..verdict import LEVEL
 
 Housekeeping = str | Iterable[str] | None
 

@@ -18,6 +18,7 @@ from ...resampling import (
     whole_number,
 )
 from ...solvers.compiled import Array
+from ...verdict import LEVEL, can_reach_level, format_p
 from ..hybrid.scores import Genes
 from .relations import (
     Grouped,
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
 
 MAX_PERMUTATIONS = 10_000
 _COUNTED = ("specific relations", "candidates")
-_LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,18 +70,18 @@ class SpecificityControl:
 
     def verdict(self) -> str:
         totals = self._totals
-        if self.p_value <= _LEVEL:
+        if self.p_value <= LEVEL:
             reading = (
                 "There are more than chance gives, but any one of them may still be noise, and a "
                 "hallmark that is merely higher in one group can cause the excess."
             )
-        elif 1 / len(totals) > _LEVEL:
+        elif not can_reach_level(len(totals) - 1):
             reading = "There are too few permutations to tell these apart."
         else:
             reading = "Their number is no evidence that the groups' networks differ."
         return (
             f"Relations specific to one group: {totals[0]:,}. Shuffled group labels give "
-            f"{totals[1:].mean():,.1f} on average (p = {self.p_value:.2g}). {reading}"
+            f"{totals[1:].mean():,.1f} on average (p = {format_p(self.p_value)}). {reading}"
         )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":

@@ -17,11 +17,11 @@ from ...resampling import (
     resolve_seed,
     whole_number,
 )
+from ...verdict import LEVEL, can_reach_level, format_p
 from ..accuracy import bootstrap_rows, resampled_concordance
 from ..folds import seeded, shares_work
 from ..procedure import cross_validated_km
 from ..result import CrossValidatedKM
-from ..verdict import LEVEL, can_reach_level, format_p
 from .common import MAX_DRAWS, NO_PAIRS, Control, draw_seeds, median_and_range, rank_among, run_each
 
 if TYPE_CHECKING:

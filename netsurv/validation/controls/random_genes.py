@@ -12,11 +12,11 @@ from ...models.fitted import fitted_attribute
 from ...resampling import RandomState, Stream, generator, whole_number
 from ...solvers.compiled import Array
 from ...solvers.ranks import concordance
+from ...verdict import LEVEL, can_reach_level, format_p
 from ..accuracy import comparable_groups, outcome_of
 from ..folds import fitter_for
 from ..procedure import cross_validated_km
 from ..result import CrossValidatedKM
-from ..verdict import LEVEL, can_reach_level, format_p
 from .common import (
     MAX_DRAWS,
     NO_PAIRS,

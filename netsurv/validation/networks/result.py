@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...markup import paragraph_html, table_html
 from ...resampling import permutation_p_value
-from ..verdict import LEVEL
+from ...verdict import LEVEL
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

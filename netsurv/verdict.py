@@ -1,4 +1,4 @@
-"""A permutation test's answer in plain words."""
+"""The significance level, and a test's answer in plain words."""
 
 from collections.abc import Iterable
 
