@@ -5,7 +5,9 @@ import pandas as pd
 
 from ..data.coexpression import coexpression_of
 from ..data.network import GeneNetwork
+from ..discovery.edges import TooManyEdgesError
 from ..discovery.networks.inference import infer_network
+from ..errors import InputError
 from ..solvers.design import Design
 
 
@@ -23,4 +25,11 @@ def learned_network(name: str, design: Design, genes: pd.Index, neighbours: int)
     values = centred.T / design.inverse_scale[varying] + design.centre[varying]
     # The design gave each missing value its gene's mean, which is neither up nor down.
     values[centred.T == 0] = np.nan
-    return infer_network(pd.DataFrame(values, columns=genes[varying]), name).to_network()
+    try:
+        network = infer_network(pd.DataFrame(values, columns=genes[varying]), name)
+    except TooManyEdgesError:  # whose thresholds a name cannot set
+        raise InputError(
+            f"The {name} network of {varying.sum():,} genes has too many edges: keep only the "
+            "most variable genes, or use the network 'coexpression'."
+        ) from None
+    return network.to_network()

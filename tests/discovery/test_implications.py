@@ -10,6 +10,7 @@ from scipy.stats import hypergeom, norm
 
 import netsurv as ns
 from netsurv.discovery.implications import search
+from netsurv.solvers.implications import beliefs as belief_solver
 from netsurv.solvers.implications.counts import pack, pair_tables
 
 ERRORS = {
@@ -242,3 +243,12 @@ def test_beliefs_without_edges_and_bad_observations():
     for observed in (["A"], {"A": "down"}, {"A": 7.3}, {"A": pd.NA}, {"C": True}):
         with pytest.raises(ns.InputError, match="observed"):
             network.beliefs(observed)
+
+
+def test_beliefs_do_not_depend_on_the_blocks_in_which_arcs_are_placed(monkeypatch):
+    frame = correlated(300, 40)
+    observed = {frame.columns[0]: True, frame.columns[7]: False}
+    whole = ns.implication_network(frame).beliefs(observed)
+    monkeypatch.setattr(belief_solver, "_BLOCK_EDGES", 17)
+    pd.testing.assert_frame_equal(ns.implication_network(frame).beliefs(observed), whole)
+    assert (whole["unknown"] < 1).sum() > 10

@@ -1,3 +1,4 @@
+import re
 import sys
 from itertools import combinations
 
@@ -127,10 +128,24 @@ def test_refusals(method, settings, message):
         ns.infer_network(np.eye(61), method, **settings)
 
 
-def test_too_many_links_are_refused(monkeypatch):
-    monkeypatch.setattr(links, "MAX_EDGES", 3)
-    with pytest.raises(ns.InputError, match="raise min_correlation"):
-        ns.infer_network(switches(0), "pearson")
+@pytest.mark.parametrize("block", [20, 10_000])
+@pytest.mark.parametrize(("method", "looser"), [("pearson", -0.01), ("boolean", 0.01)])
+def test_too_many_links_are_refused_with_the_loosest_threshold_that_fits(
+    monkeypatch, method, looser, block
+):
+    draws = np.random.default_rng(0)
+    frame = 3 * draws.normal(size=(200, 1)) + draws.normal(size=(200, 20)) * np.linspace(2, 4, 20)
+    monkeypatch.setattr(links, "_BLOCK_PAIRS", block)
+    monkeypatch.setattr(links, "MAX_EDGES", 10)
+    loose = {"max_error": 0.4} if method == "boolean" else {"min_correlation": 0.1}
+    with pytest.raises(ns.InputError, match="more than 10 edges") as refusal:
+        ns.infer_network(frame, method, **loose)
+    name, fits, count = re.search(r"(\w+)=(\S+) would fit, with (\d+)", str(refusal.value)).groups()
+    assert len(ns.infer_network(frame, method, **{name: float(fits)}).edges) == int(count) > 0
+    with pytest.raises(ns.InputError, match="would fit"):
+        ns.infer_network(frame, method, **{name: float(fits) + looser})
+    with pytest.raises(ns.InputError, match="would not fit"):
+        ns.infer_network(np.tile(frame[:, :1], 20), method)
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):

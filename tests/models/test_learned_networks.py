@@ -5,6 +5,7 @@ import pytest
 import netsurv as ns
 from netsurv.data.network_names import LEARNED_NETWORKS
 from netsurv.data.training import checked_design, gene_matrix
+from netsurv.discovery.networks import links
 from netsurv.models.settings import training_network
 from netsurv.reporting.inputs import full_audit, load_network
 
@@ -56,3 +57,9 @@ def test_the_rewiring_control_takes_a_learned_network(cohort, genes):
 def test_the_audit_says_which_network_is_learned(cohort, name):
     notes = str(full_audit(cohort, load_network(name), None))
     assert f"{LEARNED_NETWORKS[name]}, within each training set" in notes
+
+
+def test_a_network_that_is_too_large_suggests_only_what_a_model_can_set(cohort, monkeypatch):
+    monkeypatch.setattr(links, "MAX_EDGES", 3)
+    with pytest.raises(ns.InputError, match="12 genes has too many edges: keep only the most"):
+        ns.NetCox("pearson").fit(cohort.expression, cohort.survival)

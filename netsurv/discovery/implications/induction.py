@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data.training import gene_matrix, refuse_infinite
+from ...data.training import gene_matrix
 from ...errors import InputError, examples
-from ...resampling import name_order, whole_number
+from ...resampling import whole_number
 from ...solvers.compiled import Array
 from ...solvers.implications.counts import discretise
-from .result import ImplicationNetwork, edge_table, gene_positions
-from .search import MAX_EDGES, MIN_PRECISION, MIN_SCOPE, count_pairs, find_links, thresholds
+from ...solvers.implications.rules import RULES
+from ..edges import MAX_EDGES, edge_table, sorted_genes
+from .result import ImplicationNetwork, gene_positions
+from .search import MIN_PRECISION, MIN_SCOPE, count_pairs, find_links, thresholds
 
 
 def implication_network(
@@ -38,21 +40,17 @@ def implication_network(
     matrix = gene_matrix(expression)
     if 0 in matrix.values.shape:
         raise InputError("The expression matrix is empty.")
-    refuse_infinite(matrix.genes[np.isinf(matrix.values).any(axis=0)])
     max_edges = whole_number("max_edges", max_edges, 1)
     if n_jobs is not None and not whole_number("n_jobs", n_jobs, -1024):
         raise InputError("n_jobs must not be 0: give a number of cores, or -1 for all.")
-    order = name_order(matrix.genes)
-    genes = matrix.genes[order]
-    if genes.hasnans:
-        raise InputError("A gene has no name: name its column or drop it.")
+    genes, values = sorted_genes(matrix)
     is_source = _flag_sources(genes, sources)
     pairs = count_pairs(len(genes), int(is_source.sum()))
     limits = thresholds(pairs, min_precision, min_scope, min_z, exact)
-    values = matrix.values.T[order].T
     bits = discretise(values, None if cuts is None else _cuts_of(genes, values, cuts))
     links = find_links(bits, limits, is_source, max_edges, n_jobs)
-    return ImplicationNetwork(edge_table(genes, links), genes, pairs, limits, bits)
+    edges = edge_table(genes, RULES, **links._asdict())
+    return ImplicationNetwork(edges, genes, pairs, limits, bits)
 
 
 def _flag_sources(genes: pd.Index, sources: Any) -> Array:

@@ -3,37 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from ...data.network import GeneNetwork
 from ...errors import InputError, examples
-from ...markup import paragraph_html, table_html
 from ...solvers.compiled import Array
-from ...solvers.implications.beliefs import literal_graph, propagate
+from ...solvers.implications.beliefs import LiteralGraph, literal_graph, propagate
 from ...solvers.implications.counts import Bits
-from ...solvers.implications.rules import RULES, Links, Thresholds
+from ...solvers.implications.rules import Thresholds
+from ..edges import RuleNetwork
 from .search import checked_below
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_RULE_TYPE = pd.CategoricalDtype(list(RULES))
-
-
-def edge_table(genes: pd.Index, links: Links) -> pd.DataFrame:
-    names = pd.CategoricalDtype(genes)
-    columns = {
-        "source": pd.Categorical.from_codes(links.first, dtype=names),
-        "target": pd.Categorical.from_codes(links.second, dtype=names),
-        "rule": pd.Categorical.from_codes(links.rule, dtype=_RULE_TYPE),
-        "scope": links.scope,
-        "precision": links.precision,
-    }
-    return pd.DataFrame(columns, copy=False)
 
 
 def gene_positions(genes: pd.Index, names: list[Any], setting: str) -> Array:
@@ -48,27 +29,16 @@ def gene_positions(genes: pd.Index, names: list[Any], setting: str) -> Array:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ImplicationNetwork:
+class ImplicationNetwork(RuleNetwork):
     """`edges` has `source` (A), `target` (B), `rule`, `scope` and `precision`.
 
-    The source is the gene whose name sorts first; the rule gives the direction. `pairs` counts the
-    pairs that were tried.
+    `pairs` counts the pairs that were tried.
     """
 
-    edges: pd.DataFrame
-    genes: pd.Index
     pairs: int
     thresholds: Thresholds
     _bits: Bits
-
-    @property
-    def rule_counts(self) -> pd.Series:
-        return self.edges["rule"].value_counts(sort=False)
-
-    def to_network(self) -> GeneNetwork:
-        """Undirected and unsigned, weighted by precision, with every gene."""
-        links = self._links()
-        return GeneNetwork.from_positions(self.genes, links.first, links.second, links.precision)
+    _weight = "precision"
 
     def beliefs(self, observed: Mapping[Any, bool], tolerance: float = 0.01) -> pd.DataFrame:
         """By gene, the masses on `up`, `down` and `unknown`, and `score` = up + unknown / 2.
@@ -91,31 +61,17 @@ class ImplicationNetwork:
         table = pd.DataFrame(masses, self.genes.rename("gene"), ["up", "down", "unknown"])
         return table.assign(score=table["up"] + table["unknown"] / 2)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The number of edges with each rule."""
-        from ...plots.rules import plot_rule_counts
-
-        return plot_rule_counts(self.rule_counts, ax)
-
-    def _links(self) -> Links:
-        codes = (self.edges[name].cat.codes.to_numpy(np.int32) for name in self.edges.columns[:3])
-        first, second, rule = codes
-        return Links(first, second, rule, *self.edges[["scope", "precision"]].to_numpy().T)
-
     @cached_property
-    def _graph(self) -> sparse.csr_array:
-        return literal_graph(self._bits, self._links())
+    def _graph(self) -> LiteralGraph:
+        return literal_graph(self._bits, *map(self._codes, ("source", "target", "rule")))
 
     def __repr__(self) -> str:
         return f"ImplicationNetwork({len(self.genes):,} genes, {len(self.edges):,} edges)"
 
     def _repr_html_(self) -> str:
         limits = self.thresholds
-        text = paragraph_html(
+        return self._above_strongest(
             f"In {self._bits.samples:,} samples, {len(self.edges):,} of {self.pairs:,} pairs of "
             f"genes follow a rule with precision above {limits.precision:g}, scope above "
             f"{limits.scope:g} and z above {limits.z:.2f}."
         )
-        if self.edges.empty:
-            return text
-        return text + table_html(self.edges.nlargest(10, "precision"), index=False)

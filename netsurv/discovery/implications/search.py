@@ -12,8 +12,9 @@ from ...errors import InputError
 from ...solvers.compiled import Array
 from ...solvers.implications.counts import Bits
 from ...solvers.implications.rules import STEPS, Links, Thresholds, scan
+from ..edges import MAX_EDGES, first_step_within, too_many_edges
 
-MIN_PRECISION, MIN_SCOPE, MAX_EDGES = 0.5, 0.05, 20_000_000
+MIN_PRECISION, MIN_SCOPE = 0.5, 0.05
 _LARGEST_LEVEL = 0.001
 _BLOCK_PAIRS = 2_000_000
 
@@ -64,7 +65,7 @@ def find_links(
 
     def search(block: int) -> Links | None:
         # Past the limit, only the threshold that would fit is still sought.
-        step = _first_step_within(tallies, max_edges)
+        step = first_step_within(tallies.sum(axis=0), max_edges)
         if step == STEPS:
             return None
         raised = limits._replace(precision=max(limits.precision, step / STEPS))
@@ -77,9 +78,10 @@ def find_links(
         parallel = Parallel(n_jobs, require="sharedmem", return_as="generator")
         parts = parallel(map(delayed(search), range(len(tallies))))
     links = _joined(filter(None, parts))
-    if step := _first_step_within(tallies, max_edges):
+    if step := first_step_within(tallies.sum(axis=0), max_edges):
         del links  # a notebook keeps the traceback, and with it this frame
-        raise _too_many(step, int(tallies[:, step:].sum()), max_edges)
+        setting = f"min_precision={step / STEPS:g}" if step < STEPS else None
+        raise too_many_edges(tallies.sum(axis=0), max_edges, setting)
     if len(rows) < genes:
         order = np.argsort(links.first * np.int64(genes) + links.second)
         for column in links:
@@ -94,19 +96,3 @@ def _joined(parts: Iterable[Links]) -> Links:
         for buffer, column in zip(buffers, part, strict=True):
             buffer.extend(column.data)
     return Links(*(np.frombuffer(b, column.dtype) for b, column in zip(buffers, part, strict=True)))
-
-
-def _first_step_within(tallies: Array, max_edges: int) -> int:
-    return int(np.count_nonzero(tallies.sum(axis=0)[::-1].cumsum() > max_edges))
-
-
-def _too_many(step: int, remaining: int, max_edges: int) -> InputError:
-    fix = (
-        f"min_precision={step / STEPS:g} would fit, with {remaining:,}"
-        if step < STEPS
-        else "even min_precision=0.99 would not fit, so drop duplicated genes"
-    )
-    return InputError(
-        f"The network has more than {max_edges:,} edges: {fix}. "
-        "Or give fewer genes or sources, or raise max_edges."
-    )

@@ -15,23 +15,28 @@ from .links import Links
 MAX_GENES = 60
 
 
+def check_bayesian(genes: int) -> None:
+    """Refuse too many genes, or a missing extra."""
+    if genes > MAX_GENES:
+        raise InputError(
+            f"A Bayesian network is limited to {MAX_GENES} genes, not {genes:,}: "
+            "keep fewer, or use another kind of network."
+        )
+    _library()
+
+
 def bayesian_links(values: Array, cuts: Array) -> Links:
     """The arcs that hill climbing on BIC finds among genes that are up from their cuts.
 
     Data do not decide most arcs' directions, so a link has only the sign and the size of its
     two binary genes' correlation.
     """
-    if values.shape[1] > MAX_GENES:
-        raise InputError(
-            f"A Bayesian network is limited to {MAX_GENES} genes, not {values.shape[1]:,}: "
-            "give a signature with its hallmarks, or use another kind of network."
-        )
-    library = _library()
+    check_bayesian(values.shape[1])
     # pyAgrum cannot search with gaps, so a missing value takes its gene's commoner state.
     up, down = values >= cuts, values < cuts
     up |= np.isnan(values) & (up.sum(axis=0) > down.sum(axis=0))
     varying = np.flatnonzero(up.any(axis=0) & ~up.all(axis=0))
-    arcs = _arcs(library, up[:, varying]) if len(varying) > 1 else []
+    arcs = _arcs(up[:, varying]) if len(varying) > 1 else []
     first, second = varying[np.array(sorted(map(sorted, arcs)), int).reshape(-1, 2).T]
     centred = up - up.mean(axis=0)
     products = centred.T @ centred
@@ -39,7 +44,7 @@ def bayesian_links(values: Array, cuts: Array) -> Links:
     return Links(first, second, (phi < 0).astype(np.int8), np.abs(phi))
 
 
-def _arcs(library: Any, up: Array) -> list[tuple[int, int]]:
+def _arcs(up: Array) -> list[tuple[int, int]]:
     text = np.full((len(up), 2 * up.shape[1]), ord(","), np.uint8)
     text[:, ::2], text[:, -1] = up + ord("0"), ord("\n")
     heading = ",".join(f"g{gene}" for gene in range(up.shape[1]))
@@ -47,7 +52,7 @@ def _arcs(library: Any, up: Array) -> list[tuple[int, int]]:
     with TemporaryDirectory() as folder:
         path = Path(folder) / "states.csv"
         path.write_bytes(f"{heading}\n".encode() + text.tobytes())
-        learner = library.BNLearner(str(path), ["?"], False)
+        learner = _library().BNLearner(str(path), ["?"], False)
     learner.setNumberOfThreads(1)
     learner.useGreedyHillClimbing()
     learner.useScoreBIC()

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...solvers.compiled import Array
-from .links import NO_RULE, Links, search_pairs
+from ...solvers.implications.counts import gene_means
+from .links import NO_RULE, Judged, Links, search_pairs
 
 # The sparse quadrant of each rule, by the states (0 low, 1 high) of its two genes. With the
 # equivalences after them, these are in the order of the implication network's rules.
@@ -15,9 +16,8 @@ def step_thresholds(values: Array) -> Array:
     """StepMiner's cut for each column: midway across the step of least squared error."""
     ordered = np.sort(values, axis=0)
     count = np.isfinite(ordered).sum(axis=0)
-    centre = np.nansum(ordered, axis=0) / np.maximum(count, 1)
     below = np.arange(1, len(ordered))[:, None]
-    sums = np.nancumsum(ordered - centre, axis=0)[:-1]
+    sums = np.nancumsum(ordered - gene_means(ordered), axis=0)[:-1]
     explained = np.where(below < count, sums**2 / (below * np.maximum(count - below, 1)), -1)
     step, genes = explained.argmax(axis=0), np.arange(values.shape[1])
     return (ordered[step, genes] + ordered[step + 1, genes]) / 2
@@ -38,22 +38,24 @@ def boolean_links(
     kept = np.flatnonzero((3 * decided >= len(values)) & ((rarer >= 20) | (20 * rarer >= decided)))
     states = np.stack([low.T[kept], high.T[kept]]).astype(np.float32)
 
-    def judge(rows: slice, columns: slice) -> tuple[Array, Array]:
+    def judge(rows: slice, columns: slice, floor: float) -> Judged:
+        allowed = min(float(max_error), round(1 - floor, 9))
         counts = states[:, None, rows] @ states[None, :, columns].mT
         by_first, by_second = counts.sum(axis=1, keepdims=True), counts.sum(axis=0, keepdims=True)
         # Most pairs fail on their error rates, which single precision can tell with some slack.
-        slack = 2.001 * float(max_error)
+        slack = 2.001 * allowed
         near = (counts * (by_first + by_second) < slack * by_first * by_second).any(axis=(0, 1))
-        rule, strength = np.full(near.shape, NO_RULE, np.int8), np.zeros(near.shape)
-        tables = counts[:, :, near].astype(float)
-        rule[near], strength[near] = _rules(tables, min_statistic, max_error)
-        return rule, strength
+        judged = Judged(np.full(near.shape, NO_RULE, np.int8), *np.zeros((2, *near.shape)))
+        found = _rules(counts[:, :, near].astype(float), min_statistic, allowed)
+        for field, values in zip(judged, found, strict=True):
+            field[near] = values
+        return judged
 
-    links = search_pairs(len(kept), judge, "lower max_error")
+    links = search_pairs(len(kept), judge, lambda floor: f"max_error={1 - floor:g}")
     return links._replace(first=kept[links.first], second=kept[links.second])
 
 
-def _rules(counts: Array, min_statistic: float, max_error: float) -> tuple[Array, Array]:
+def _rules(counts: Array, min_statistic: float, max_error: float) -> Judged:
     """From `counts[state of a, state of b, pair]`."""
     by_first, by_second = counts.sum(axis=1), counts.sum(axis=0)
     total = by_first.sum(axis=0)
@@ -71,4 +73,5 @@ def _rules(counts: Array, min_statistic: float, max_error: float) -> tuple[Array
         worse = np.maximum(errors[one], errors[other])
         both = np.isfinite(worse)
         rule[both], error[both] = code, worse[both]
-    return rule, 1 - error
+    # An error rate that equals the limit does not pass.
+    return Judged(rule, 1 - error, 1 - np.minimum.reduce(errors) - 1e-12)

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...errors import InputError
 from ...solvers.compiled import Array
-from ..implications.search import MAX_EDGES
+from ...solvers.implications.rules import STEPS
+from ..edges import MAX_EDGES, first_step_within, too_many_edges
 
 NO_RULE = -1
 MAX_GENES = 70_000  # the work grows with genes squared
@@ -23,12 +24,20 @@ class Links(NamedTuple):
     strength: Array
 
 
-def search_pairs(
-    size: int, judge: Callable[[slice, slice], tuple[Array, Array]], stricter: str
-) -> Links:
-    """The pairs to which `judge(rows, columns)` gives a rule, a block of rows at a time.
+class Judged(NamedTuple):
+    """By pair. `firmness` is the highest threshold of strength at which it keeps some rule."""
 
-    `stricter` tells the user how to get a smaller network.
+    rule: Array
+    strength: Array
+    firmness: Array
+
+
+def search_pairs(
+    size: int, judge: Callable[[slice, slice, float], Judged], setting: Callable[[float], str]
+) -> Links:
+    """The pairs to which `judge(rows, columns, floor)` gives a rule, a block of rows at a time.
+
+    It may pass over pairs less firm than `floor`. `setting` words such a floor for the user.
     """
     if size > MAX_GENES:
         raise InputError(
@@ -36,16 +45,18 @@ def search_pairs(
             "keep the most variable ones."
         )
     height = max(1, _BLOCK_PAIRS // max(size, 1))
-    blocks, found = [], 0
+    blocks, tally, step = [], np.zeros(STEPS, np.int64), 0
     for start in range(0, max(size, 1), height):
-        rule, strength = judge(slice(start, start + height), slice(start, size))
-        cells = np.nonzero(np.triu(rule != NO_RULE, 1))
-        found += len(cells[0])
-        if found > MAX_EDGES:
-            raise InputError(
-                f"The network has over {MAX_EDGES:,} relations, too many to hold: "
-                f"{stricter}, or keep fewer genes."
-            )
+        judged = judge(slice(start, start + height), slice(start, size), step / STEPS)
+        cells = np.nonzero(np.triu(judged.rule != NO_RULE, 1))
+        steps = np.minimum(judged.firmness[cells] * STEPS, STEPS - 1).astype(int)
+        tally += np.bincount(steps, minlength=STEPS)
         first, second = ((end + start).astype(np.int32) for end in cells)
-        blocks.append((first, second, rule[cells], strength[cells]))
+        blocks.append((first, second, judged.rule[cells], judged.strength[cells]))
+        if step := first_step_within(tally, MAX_EDGES):
+            blocks.clear()  # only the threshold that would fit is still sought
+        if step == STEPS:
+            raise too_many_edges(tally, MAX_EDGES, None)
+    if step:
+        raise too_many_edges(tally, MAX_EDGES, setting(step / STEPS))
     return Links(*map(np.concatenate, zip(*blocks, strict=True)))

@@ -4,13 +4,9 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
 from ...errors import InputError
-from ...resampling import name_order
 from ...solvers.compiled import Array
-from ...solvers.implications.counts import discretise
+from ...solvers.implications.counts import discretise, gene_means
 from ..implications import RULES
 from ..implications.search import checked_below, count_pairs, find_links, thresholds
 from .bayesian import bayesian_links
@@ -28,10 +24,6 @@ class Method(NamedTuple):
     ceilings: Mapping[str, float]  # by setting
 
 
-def _means(values: Array) -> Array:
-    return np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
-
-
 def _implication_links(values: Array, cuts: Array, **settings: Any) -> Links:
     size = values.shape[1]
     found = find_links(discretise(values, cuts), thresholds(count_pairs(size, size), **settings))
@@ -40,7 +32,7 @@ def _implication_links(values: Array, cuts: Array, **settings: Any) -> Links:
 
 _METHODS = {
     "implication": Method(
-        _implication_links, _means, RULES, {"min_precision": 1, "min_scope": 1, "min_z": 1000}
+        _implication_links, gene_means, RULES, {"min_precision": 1, "min_scope": 1, "min_z": 1000}
     ),
     "boolean": Method(
         boolean_links,
@@ -49,7 +41,7 @@ _METHODS = {
         {"margin": 100, "min_statistic": 100, "max_error": 1},
     ),
     "pearson": Method(pearson_links, None, SIGNS, {"min_correlation": 1, "level": 1}),
-    "bayesian": Method(bayesian_links, _means, SIGNS, {}),
+    "bayesian": Method(bayesian_links, gene_means, SIGNS, {}),
 }
 
 
@@ -63,10 +55,3 @@ def method_named(name: str, settings: Mapping[str, Any]) -> Method:
         raise InputError(f"The {name} network has no setting {unknown[0]!r}; it takes {known}.")
     checked = {key: checked_below(key, v, method.ceilings[key]) for key, v in settings.items()}
     return method._replace(links=partial(method.links, **checked))
-
-
-def name_sorted(genes: pd.Index) -> pd.Index:
-    """In the order that decides which gene of a pair is its source."""
-    if genes.hasnans:
-        raise InputError("A gene has no name: name its column or drop it.")
-    return genes[name_order(genes)]

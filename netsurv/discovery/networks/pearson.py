@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ...solvers.compiled import Array
-from .links import NO_RULE, Links, search_pairs
+from .links import NO_RULE, Judged, Links, search_pairs
 
 SIGNS = ("positive", "negative")
 
@@ -32,18 +32,18 @@ def pearson_links(
         shifted = shifted - shifted.mean(axis=1, keepdims=True)
         shifted /= np.maximum(np.linalg.norm(shifted, axis=1, keepdims=True), np.finfo(float).tiny)
 
-    def judge(rows: slice, columns: slice) -> tuple[Array, Array]:
+    def judge(rows: slice, columns: slice, floor: float) -> Judged:
         x, y = shifted[rows], shifted[columns]
         if complete:
-            r, floor = x @ y.T, critical[-1]
+            r, significant = x @ y.T, critical[-1]
         else:
             r, count = _pairwise_correlation(x, y, present[rows], present[columns])
-            floor = critical[count]
+            significant = critical[count]
         size = np.minimum(np.abs(r), 1)
-        passes = (size > floor) & (size >= min_correlation)
-        return np.where(passes, r < 0, np.int8(NO_RULE)), size
+        passes = (size > significant) & (size >= max(min_correlation, floor))
+        return Judged(np.where(passes, r < 0, np.int8(NO_RULE)), size, size)
 
-    return search_pairs(len(shifted), judge, "raise min_correlation")
+    return search_pairs(len(shifted), judge, lambda floor: f"min_correlation={floor:g}")
 
 
 def _pairwise_correlation(x: Array, y: Array, has_x: Array, has_y: Array) -> tuple[Array, Array]:

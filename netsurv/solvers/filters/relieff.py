@@ -6,6 +6,7 @@ from ..compiled import Array, inner, kernel
 from .t_test import varying
 
 _GENES_IN_CACHE = 16
+_DISTANCES_AT_ONCE = 100_000
 
 
 def relieff_weights(values: Array, classes: Array, neighbours: int = 10) -> Array:
@@ -18,11 +19,7 @@ def relieff_weights(values: Array, classes: Array, neighbours: int = 10) -> Arra
     classes = classes.astype(np.intp)
     sizes = np.bincount(classes)
 
-    distances = np.zeros((len(classes), len(classes)))
-    _add_distances(scaled, incomplete, distances)
-    nearest = np.full((len(classes), len(sizes), min(neighbours, sizes.max())), -1)
-    _find_nearest(distances + distances.T, classes, nearest)
-
+    nearest = _nearest(scaled, incomplete, classes, min(neighbours, sizes.max()))
     found = nearest >= 0
     sample, other_class, _ = np.nonzero(found)
     own_class = classes[sample]
@@ -34,6 +31,23 @@ def relieff_weights(values: Array, classes: Array, neighbours: int = 10) -> Arra
     return weights / len(classes)
 
 
+def _nearest(scaled: Array, incomplete: Array, classes: Array, neighbours: int) -> Array:
+    """Samples x classes x neighbours; -1 where a class has too few.
+
+    Each distance is offered to both its samples and forgotten, so that memory grows only with
+    their number. Every sample still meets the others in row order.
+    """
+    samples = len(classes)
+    nearest = np.full((samples, classes.max() + 1, neighbours), -1)
+    reach, farthest = np.full(nearest.shape, np.inf), np.zeros(nearest.shape[:2], np.intp)
+    height = max(16, _DISTANCES_AT_ONCE // samples)
+    for start in range(0, samples, height):
+        distances = np.zeros((min(height, samples - start), samples))
+        _add_distances(scaled, incomplete, start, distances)
+        _offer(distances, start, classes, nearest, reach, farthest)
+    return nearest
+
+
 @inner
 def _difference(a: float, b: float) -> float:
     """A missing value is as far from the other as the range allows."""
@@ -43,37 +57,37 @@ def _difference(a: float, b: float) -> float:
 
 
 @kernel
-def _add_distances(scaled: Array, incomplete: Array, distances: Array) -> None:
-    """Fill the lower triangle. Each sum runs in gene order, so near ties round as in WEKA."""
-    genes, samples = scaled.shape
-    for first in range(0, genes, _GENES_IN_CACHE):
-        for i in range(samples):
-            for gene in range(first, min(first + _GENES_IN_CACHE, genes)):
-                value = scaled[gene, i]
+def _add_distances(scaled: Array, incomplete: Array, start: int, distances: Array) -> None:
+    """From the samples from `start` to the earlier ones.
+
+    Each sum runs in gene order, so near ties round as in WEKA.
+    """
+    for first in range(0, len(scaled), _GENES_IN_CACHE):
+        for row in range(len(distances)):
+            for gene in range(first, min(first + _GENES_IN_CACHE, len(scaled))):
+                value = scaled[gene, start + row]
                 if incomplete[gene]:
-                    for j in range(i):
-                        distances[i, j] += _difference(value, scaled[gene, j])
+                    for j in range(start + row):
+                        distances[row, j] += _difference(value, scaled[gene, j])
                 else:
-                    for j in range(i):
-                        distances[i, j] += abs(value - scaled[gene, j])
+                    for j in range(start + row):
+                        distances[row, j] += abs(value - scaled[gene, j])
 
 
 @kernel
-def _find_nearest(distances: Array, classes: Array, nearest: Array) -> None:
-    """Fill samples x classes x slots. A strictly nearer sample takes the first farthest slot."""
-    for i in range(len(classes)):
-        for j in range(len(classes)):
-            if i == j:
-                continue
-            slots, farthest = nearest[i, classes[j]], 0
-            for slot in range(len(slots)):
-                if slots[slot] < 0:
-                    farthest = slot
-                    break
-                if distances[i, slots[slot]] > distances[i, slots[farthest]]:
-                    farthest = slot
-            if slots[farthest] < 0 or distances[i, j] < distances[i, slots[farthest]]:
-                slots[farthest] = j
+def _offer(
+    distances: Array, start: int, classes: Array, nearest: Array, reach: Array, farthest: Array
+) -> None:
+    """A strictly nearer sample takes the first `farthest` slot. `reach` is each slot's distance."""
+    for row in range(len(distances)):
+        for j in range(start + row):
+            for sample, other in ((start + row, j), (j, start + row)):
+                code = classes[other]
+                slot = farthest[sample, code]
+                if distances[row, j] < reach[sample, code, slot]:
+                    nearest[sample, code, slot] = other
+                    reach[sample, code, slot] = distances[row, j]
+                    farthest[sample, code] = reach[sample, code].argmax()
 
 
 @kernel

@@ -4,35 +4,80 @@ A literal is a gene in a state: `2 * gene` for up and `2 * gene + 1` for down. M
 of genes x (up, down, unknown).
 """
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
-from scipy import sparse
 
-from ..compiled import Array
+from ..compiled import Array, kernel
 from .counts import Bits, pair_tables
-from .rules import ERROR_CELLS, Links
+from .rules import ERROR_CELLS
+
+_BLOCK_EDGES = 250_000
+_FORBIDS = np.array([[cell in cells for cells in ERROR_CELLS] for cell in range(4)])
 
 
-def literal_graph(bits: Bits, links: Links) -> sparse.csr_array:
-    """From literal to literal, the smoothed chance that the second holds when the first does."""
-    tails, heads, weights = [], [], []
-    for cell in range(4):
-        chosen = np.isin(links.rule, [r for r, cells in enumerate(ERROR_CELLS) if cell in cells])
-        first, second = links.first[chosen], links.second[chosen]
-        tables = pair_tables(bits, first, second)
-        # Two literals that exclude each other: each implies the other's opposite.
-        one, other = 2 * first + cell // 2, 2 * second + cell % 2
-        for tail, head, held in ((one, other ^ 1, cell ^ 1), (other, one ^ 1, cell ^ 2)):
-            tails.append(tail)
-            heads.append(head)
-            weights.append((tables[:, held] + 1) / (tables[:, held] + tables[:, cell] + 2))
-    ends, size = (np.concatenate(tails), np.concatenate(heads)), 2 * len(bits.ups)
-    return sparse.csr_array((np.concatenate(weights), ends), (size, size))
+class LiteralGraph(NamedTuple):
+    """From literal to literal, the smoothed chance that the second holds when the first does.
+
+    The arcs of a literal run from its `start` to the next one's.
+    """
+
+    start: Array
+    head: Array
+    weight: Array
 
 
-def propagate(graph: sparse.csr_array, observed: Array, tolerance: float) -> Array:
+def literal_graph(bits: Bits, first: Array, second: Array, rule: Array) -> LiteralGraph:
+    """Arcs are counted and then placed, so that building takes little more than the result."""
+    size = 2 * len(bits.ups)
+    start = np.zeros(size + 1, np.int64)
+    for tail, _, _ in _arcs(bits, first, second, rule):
+        start[1:] += np.bincount(tail, minlength=size)
+    start = start.cumsum()
+    graph = LiteralGraph(start, np.empty(start[-1], np.int32), np.empty(start[-1]))
+    free = start.copy()
+    for arcs in _arcs(bits, first, second, rule):
+        _place(graph, free, *arcs)
+    return graph
+
+
+def _arcs(
+    bits: Bits, first: Array, second: Array, rule: Array
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Tails, heads and weights, a block at a time."""
+    for begin in range(0, len(rule), _BLOCK_EDGES):
+        block = slice(begin, begin + _BLOCK_EDGES)
+        tables = pair_tables(bits, first[block], second[block])
+        for cell, forbids in enumerate(_FORBIDS):
+            chosen = np.flatnonzero(forbids[rule[block]])
+            # Two literals that exclude each other: each implies the other's opposite.
+            one, other = 2 * first[block][chosen] + cell // 2, 2 * second[block][chosen] + cell % 2
+            for tail, head, held in ((one, other ^ 1, cell ^ 1), (other, one ^ 1, cell ^ 2)):
+                right, wrong = tables[chosen, held], tables[chosen, cell]
+                yield tail, head, (right + 1) / (right + wrong + 2)
+
+
+@kernel
+def _place(graph: LiteralGraph, free: Array, tail: Array, head: Array, weight: Array) -> None:
+    for arc in range(len(tail)):
+        slot = free[tail[arc]]
+        graph.head[slot], graph.weight[slot] = head[arc], weight[arc]
+        free[tail[arc]] += 1
+
+
+@kernel
+def _send(graph: LiteralGraph, front: Array, belief: Array, sent: Array) -> None:
+    """Give each literal the strongest message from those of the `front`."""
+    for i in range(len(front)):
+        for arc in range(graph.start[front[i]], graph.start[front[i] + 1]):
+            sent[graph.head[arc]] = max(sent[graph.head[arc]], graph.weight[arc] * belief[i])
+
+
+def propagate(graph: LiteralGraph, observed: Array, tolerance: float) -> Array:
     """The masses of every gene, given the `observed` literals."""
     # Dempster's rule multiplies commonalities: up + unknown, down + unknown, and unknown.
-    logs = np.zeros((graph.shape[0] // 2, 3))
+    logs = np.zeros((len(graph.start) // 2, 3))
     for literal in np.sort(observed):
         logs += _log_commonalities(_spread(graph, literal, observed // 2, tolerance))
     masses = _masses(logs)
@@ -40,18 +85,18 @@ def propagate(graph: sparse.csr_array, observed: Array, tolerance: float) -> Arr
     return masses
 
 
-def _spread(graph: sparse.csr_array, literal: int, clamped: Array, tolerance: float) -> Array:
+def _spread(graph: LiteralGraph, literal: int, clamped: Array, tolerance: float) -> Array:
     """Genes x (up, down): the support that one observation gives, breadth first.
 
     All paths carry the same evidence, so a gene keeps only the strongest of its shortest ones.
     """
-    support = np.zeros((graph.shape[0] // 2, 2))
+    support = np.zeros((len(graph.start) // 2, 2))
     closed = np.zeros(len(support), bool)
     closed[clamped] = True
     front, belief = np.array([literal]), np.ones(1)
     while len(front):
-        arcs, sent = graph[front], np.zeros(support.shape)
-        np.maximum.at(sent.ravel(), arcs.indices, arcs.data * belief.repeat(np.diff(arcs.indptr)))
+        sent = np.zeros(support.shape)
+        _send(graph, front, belief, sent.ravel())
         reached = np.flatnonzero(~closed & sent.any(axis=1))
         support[reached], closed[reached] = sent[reached], True
         beliefs = _masses(_log_commonalities(sent[reached]))[:, :2]

@@ -36,14 +36,18 @@ def _words(flags: Array) -> Array:
     return np.ascontiguousarray(np.packbits(padded, axis=1).view(np.uint64).T)
 
 
+def gene_means(values: Array) -> Array:
+    """Of each column's known values; 0 if it has none."""
+    known = ~np.isnan(values)
+    return np.asarray(values.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1))
+
+
 def discretise(values: Array, cuts: Array | None = None) -> Bits:
     """Samples x genes: up from the gene's cut, by default its mean. NaN is unknown."""
-    known = ~np.isnan(values)
-    if cuts is None:
-        cuts = values.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
+    cuts = gene_means(values) if cuts is None else cuts
     # A value that equals the mean is up however the sum was rounded.
     rounding = 1e-13 * np.fmax.reduce(np.abs(values), axis=0)
-    return pack(values >= cuts - rounding, known)
+    return pack(values >= cuts - rounding, ~np.isnan(values))
 
 
 @_intrinsic

@@ -10,7 +10,9 @@ import pandas as pd
 from ...checks import numbers
 from ...data.gene_sets import Sets
 from ...data.training import gene_matrix
-from ...discovery.networks.methods import Method, method_named, name_sorted
+from ...discovery.edges import name_sorted
+from ...discovery.implications import RULES
+from ...discovery.networks.methods import Method, method_named
 from ...errors import InputError, examples
 from ...models.genet.relations import grouped
 from ...resampling import (
@@ -29,7 +31,6 @@ from .result import COUNTS, NetworkComparison
 METHODS = ("implication", "boolean", "pearson")
 MIN_PRECISIONS = (0.3, 0.5, 0.75)
 MAX_PERMUTATIONS = 10_000
-_MOST_RULES = 6
 
 
 class _Cohort(NamedTuple):
@@ -89,11 +90,11 @@ def _compare(
     permutations = whole_number("permutations", permutations, 1, MAX_PERMUTATIONS)
     networks = dict(_networks(methods, min_precisions))
     genes, groups, cohorts = _aligned(given, permutations, resolve_seed(random_state))
-    annotation = None if gene_sets is None else Annotation.of(gene_sets, genes)
     with single_threaded(), progress_bar(len(networks) * permutations, "Networks", progress) as bar:
         searches = {name: _Search.of(method, cohorts) for name, method in networks.items()}
-        # A refusal, such as too many genes for one method, comes before any long loop.
+        # A refusal, such as too many genes for one method, comes before anything long or large.
         observed = {name: search.relations(0) for name, search in searches.items()}
+        annotation = None if gene_sets is None else Annotation.of(gene_sets, genes)
         counts, listed = {}, {}
         for name, search in searches.items():
             work = partial(_null_counts, search, annotation)
@@ -180,7 +181,7 @@ class _Search(NamedTuple):
 
 
 def _shape(values: Array, labels: Array) -> tuple[int, ...]:
-    return int(labels.max()) + 1, values.shape[1], values.shape[1], _MOST_RULES
+    return int(labels.max()) + 1, values.shape[1], values.shape[1], len(RULES)
 
 
 def _specific(method: Method, values: Array, labels: Array, cuts: Array | None) -> Array:
