@@ -2,19 +2,20 @@
 
 import gc
 import signal
+import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .. import __version__
-from ..errors import InputError, NetsurvError
+from ..errors import InputError
 from . import reading_options as reading
+from .batch import Request, refusal_ends_command, write_reports
 
 if TYPE_CHECKING:
     from .parameters import Plan
@@ -65,15 +66,12 @@ def init(
     """Copy out the notebooks and parameter files, overwriting nothing."""
     from .starter import copy_starter_files
 
-    failures: list[Exception] = []
-    with _reporting_failure("", failures):
+    with refusal_ends_command():
         written, kept = copy_starter_files(folder)
         for path in kept:
             typer.echo(f"Kept {path}, which exists already")
         typer.echo(f"Wrote {len(written)} files in {folder}")
         typer.echo("In that folder, try: netsurv run parameters/breast.yaml")
-    if failures:
-        raise typer.Exit(2)
 
 
 @app.command()
@@ -94,18 +92,16 @@ def run(
     """Write one report for each parameter file."""
     from .parameters import plan_from_file
 
-    _write_reports(
-        [
-            (
-                f"{file}: ",
-                partial(plan_from_file, file, settings or []),
-                out if out and len(files) == 1 else (out or _REPORTS) / file.stem,
-            )
-            for file in files
-        ],
-        scheduler,
-        index_folder=(out or _REPORTS) if len(files) > 1 else None,
-    )
+    parent, single = out or _REPORTS, len(files) == 1
+    requests = [
+        Request(
+            f"{file}: ",
+            partial(plan_from_file, file, settings or []),
+            out if out and single else parent / file.stem,
+        )
+        for file in files
+    ]
+    write_reports(requests, scheduler, index_folder=None if single else parent)
 
 
 @app.command()
@@ -136,7 +132,7 @@ def analyze(
     scheduler: Scheduler = None,
 ) -> None:
     """Write a report on your own cohort."""
-    _write_reports([("", partial(_plan_analysis, context.params), out)], scheduler)
+    write_reports([Request("", partial(_plan_analysis, context.params), out)], scheduler)
 
 
 @app.command()
@@ -162,12 +158,9 @@ def check(
     """Say what analyze would read from your files, without fitting anything."""
     from .inputs import describe_inputs
 
-    failures: list[Exception] = []
-    with _reporting_failure("", failures):
+    with refusal_ends_command():
         for text in describe_inputs(_plan_analysis(context.params).parameters):
             typer.echo(text)
-    if failures:
-        raise typer.Exit(2)
 
 
 def _plan_analysis(options: Mapping[str, Any]) -> "Plan":
@@ -224,21 +217,18 @@ def predict(
     from ..models.signature import MAX_MISSING
     from .predict import predictions_csv
 
-    failures: list[Exception] = []
-    with _reporting_failure("", failures), warnings.catch_warnings(record=True) as doubts:
+    with refusal_ends_command(), warnings.catch_warnings(record=True) as doubts:
         warnings.simplefilter("always", UserWarning)
         inputs = filter(None, (signature, expression, reference, clinical))
         if out and out.exists() and any(map(out.samefile, inputs)):
             raise InputError(f"{out} is one of the inputs; choose another --out")
-        limit = MAX_MISSING if max_missing is None else max_missing
-        choice: Literal["training", "cohort"] | None = scaling.value if scaling else None
         csv = predictions_csv(
             signature,
             expression,
-            choice,
+            scaling.value if scaling else None,
             reference,
             horizon or [],
-            limit,
+            MAX_MISSING if max_missing is None else max_missing,
             transform or "auto",
             gene_map,
             platform,
@@ -250,68 +240,13 @@ def predict(
         if out:
             out.write_bytes(csv.encode())
         typer.echo(f"Wrote {out}\n" if out else csv, nl=False)
-    if failures:
-        raise typer.Exit(2)
-
-
-def _write_reports(
-    requests: list[tuple[str, Callable[[], "Plan"], Path]],
-    scheduler: str | None,
-    index_folder: Path | None = None,
-) -> None:
-    """Check every request (a label for errors, a planner, a folder), then run each."""
-    from .publish import check_destination
-
-    failures: list[Exception] = []
-    plans: dict[Path, tuple[str, Plan]] = {}
-    for label, make_plan, folder in requests:
-        with _reporting_failure(label, failures):
-            if folder in plans:
-                raise InputError(f"another parameter file of this name also writes {folder}")
-            plans[folder] = label, make_plan()
-            check_destination(folder)
-    if scheduler is not None and not failures:
-        with _reporting_failure("", failures):
-            _check_scheduler(scheduler)
-    if failures:
-        raise typer.Exit(2)
-
-    from .runner import write_report
-
-    for folder, (label, plan) in plans.items():
-        with _reporting_failure(label, failures):
-            typer.echo(f"Wrote {write_report(plan, folder, scheduler)}")
-    if index_folder:
-        from .index import write_index
-
-        with _reporting_failure("index: ", failures):
-            typer.echo(f"Wrote {write_index(index_folder)}")
-    if failures:
-        raise typer.Exit(1)
-
-
-def _check_scheduler(address: str) -> None:
-    from ..resampling.cluster import connect
-
-    with connect(address) as client:
-        if not client.nthreads():
-            typer.echo(f"{address} has no workers yet; the run will wait for one", err=True)
-
-
-@contextmanager
-def _reporting_failure(label: str, failures: list[Exception]) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # Whatever goes wrong, the other reports still run.
-        kind = "" if isinstance(error, NetsurvError | OSError) else f"{type(error).__name__}: "
-        cause = " ".join(line.strip() for line in str(error).splitlines())
-        typer.echo(f"error: {label}{kind}{cause}", err=True)
-        failures.append(error)
 
 
 def main() -> None:
     # A batch system's SIGTERM gets the same clean-up as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # With JupyterLab installed, jsonschema spends a second on a grammar that no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app()
     finally:

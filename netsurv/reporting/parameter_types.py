@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, ValidationInfo
 
 from ..data import geo
-from ..data.affymetrix import cel_files
 from ..data.examples import EXAMPLES
 from ..data.formats.download import is_url, local_file
 from ..data.formats.matrix import MAX_MATRIX_BYTES
@@ -37,6 +36,8 @@ def _locate_source(source: str, info: ValidationInfo) -> str:
         info.context.files.extend(files)
         return source
     if not is_url(source) and (folder := info.context.folder / Path(source).expanduser()).is_dir():
+        from ..data.affymetrix import cel_files  # It loads scikit-learn, which takes a second.
+
         info.context.files.extend(cel_files(folder.resolve()))
         return str(folder.resolve())
     return _locate_or_download(source, info)

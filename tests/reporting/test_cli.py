@@ -47,6 +47,17 @@ def test_help_and_version_import_nothing_heavy():
     assert "analyze" in netsurv("--help").output
 
 
+def test_only_the_kernel_loads_the_numerical_libraries():
+    code = """\
+import pathlib, sys
+sys.modules["rfc3987_syntax"] = None
+import netsurv.reporting.runner
+netsurv.reporting.parameters.plan_report("analyze", {}, pathlib.Path())
+print(*sys.modules)"""
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"sklearn", "scipy", "numba", "matplotlib"} & set(modules)
+
+
 def test_report_folders(tmp_path, write_notebook, planned):
     a, b = (write_notebook(tmp_path / name, "") for name in "ab")
     netsurv("run", a)
@@ -55,14 +66,17 @@ def test_report_folders(tmp_path, write_notebook, planned):
     assert list(planned) == ["reports/a", "one", "both/a", "both/b"]
 
 
-def test_every_file_is_checked_before_any_runs(tmp_path, write_notebook, planned):
+def test_refused_files_are_named_and_the_others_run(tmp_path, write_notebook, planned):
     good = write_notebook(tmp_path / "good", "")
     namesake = write_notebook(tmp_path / "other" / "good", "")
     typo = write_notebook(tmp_path / "typo", "folds: Folds = 5", values="fold: 3")
-    result = netsurv("run", good, namesake, typo, "missing.yaml")
-    assert (result.exit_code, result.output.count("error: ")) == (2, 3)
+    assert netsurv("run", typo, "missing.yaml").exit_code == 2
     assert "not a netsurv report" in netsurv("run", good, "--out", "other").output
     assert not planned
+    result = netsurv("run", typo, good, namesake, "missing.yaml")
+    assert result.exit_code == 1
+    assert [line[:5] for line in result.output.splitlines()] == ["error"] * 3 + ["Wrote"] * 2
+    assert list(planned) == ["reports/good"]
 
 
 def test_analyze_passes_its_options_on(tmp_path, write_notebook, planned, monkeypatch):
