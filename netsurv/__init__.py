@@ -65,7 +65,7 @@ _HOMES = {
     "read_cls": "data.formats.cls",
     "read_cohort": "data.read_cohort",
     "read_ct": "data.ct_table",
-    "read_drug_activity": "data.cell_lines",
+    "read_drug_activity": "data.drug_activity",
     "read_expression": "data.read_expression",
     "read_gene_map": "data.gene_map",
     "read_gene_scores": "data.gene_scores",

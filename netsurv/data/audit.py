@@ -1,7 +1,8 @@
 """The record of what was joined, dropped and recoded on the way to a cohort."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import SupportsInt
 
 import pandas as pd
 
@@ -25,6 +26,22 @@ def naming(topic: str, text: str, names: Iterable[str]) -> list[Note]:
     """A note that counts and lists `names`, or no note when there are none."""
     listed = tuple(names)
     return [Note(topic, text, len(listed), listed)] if listed else []
+
+
+def counting(topic: str, text: str, count: SupportsInt) -> list[Note]:
+    """A note of the count, or no note when it is 0."""
+    return [Note(topic, text, int(count))] if count else []
+
+
+def drop_rows(
+    table: pd.DataFrame, topic: str, reasons: Mapping[str, pd.Series]
+) -> tuple[pd.DataFrame, list[Note]]:
+    """The rows that no reason marks; each of the others is counted under its first reason."""
+    kept, notes = pd.Series(True, table.index), []
+    for text, marked in reasons.items():
+        notes += counting(topic, text, (marked & kept).sum())
+        kept &= ~marked
+    return table[kept].copy(), notes
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from ..errors import InputError, examples
 from ..solvers.compiled import Array
-from .formats.cells import NumberReader, is_missing, is_number
-from .formats.headings import compact, heads_names
+from .formats.cells import is_missing, is_number, read_numbers
+from .formats.headings import heads_names
+from .formats.tables import column_position
 from .patients.column_names import CONTACT_TIME, DEATH_TIME, outcome_candidates, plain_name
 from .patients.outcome import plain_label
 from .patients.samples import as_names, matching_rows
@@ -36,16 +37,9 @@ def column_names(names: Names, role: str) -> list[str]:
 
 def column_of(clinical: pd.DataFrame, name: str) -> pd.Series:
     """The column of that name, or else the only one that differs in case or punctuation."""
-    headings = as_names(clinical.columns)
-    found = np.flatnonzero(headings == name)
-    if not len(found):
-        found = np.flatnonzero([compact(heading) == compact(name) for heading in headings])
-    if len(found) > 1:
-        raise InputError(f"The clinical table has several columns named {name!r}: keep one.")
-    if not len(found):
-        offered = f"choose from {examples(headings, 12)}" if len(headings) else "it has none"
-        raise InputError(f"The clinical table has no column {name!r}: {offered}.")
-    return clinical.iloc[:, found[0]].rename(name)
+    headings = list(as_names(clinical.columns))
+    position = column_position(headings, name, "The clinical table", "choose from")
+    return clinical.iloc[:, position].rename(name)
 
 
 def rows_for(clinical: object, expression: object) -> pd.DataFrame:
@@ -86,18 +80,18 @@ def as_levels(column: pd.Series) -> Array:
 
 def as_numbers(column: pd.Series) -> Array:
     """Floats, NaN where missing."""
+    column = column.infer_objects()
     if column.dtype.kind in "fiu":
         values = column.to_numpy(float, na_value=np.nan)
     else:
-        labels = _labels(column)
+        labels = _as_written(column)
         if words := [cell for cell in labels.unique() if cell != MISSING and not is_number(cell)]:
             raise InputError(
                 f"The covariate {column.name!r} is a number, but has {examples(words)}: replace "
                 "such cells with numbers, or leave them empty."
             )
-        reader = NumberReader(f"The covariate {column.name!r}", "\t")
-        values = reader.read(labels.tolist())
-        reader.confirm()
+        # The text may come from a file with semicolons, where points too can group thousands.
+        values = read_numbers(labels.tolist(), f"The covariate {column.name!r}", ";")
     if np.isinf(values).any():
         raise InputError(
             f"The covariate {column.name!r} is infinite for "
@@ -155,10 +149,14 @@ def _follows(values: Array, outcome: Outcome) -> bool:
     return bool(abs(agreement) > 0.995)
 
 
-def _labels(column: pd.Series) -> pd.Series:
+def _as_written(column: pd.Series) -> pd.Series:
     def label(cell: object) -> str:
-        text = " ".join(normalize("NFKC", plain_label(cell)).split())
+        text = " ".join(normalize("NFKC", str(cell)).split())
         return MISSING if is_missing(text) else text
 
     cells = column.astype(object)
     return cells.where(cells.notna(), MISSING).map(label)
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    return _as_written(column).map(plain_label)

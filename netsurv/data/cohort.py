@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, examples
 from ..markup import table_html
+from ..resampling import whole_number
 from .audit import Audit, Note, naming
 from .expression import checked_expression, numeric_values, select
 from .formats.headings import is_no_gene
@@ -129,8 +130,7 @@ class Cohort:
 
     def most_variable(self, n: int) -> "Cohort":
         """The cohort with its `n` genes of largest variance, chosen blind to outcomes."""
-        if isinstance(n, bool) or not isinstance(n, int | np.integer) or n < 1:
-            raise InputError(f"The number of genes to keep is {n!r}: give a whole number above 0.")
+        n = whole_number("The number of genes to keep", n, 1)
         values, genes = self.expression.to_numpy(), self.expression.columns
         if n >= len(genes):
             return self
@@ -140,7 +140,7 @@ class Cohort:
             select(values, np.arange(len(values)), kept), self.expression.index, genes[kept]
         )
         text = f"kept as the most variable of {len(genes):,}, without looking at outcomes"
-        smaller.audit = Audit((*self.audit.notes, Note("Genes", text, int(n))))
+        smaller.audit = Audit((*self.audit.notes, Note("Genes", text, n)))
         return smaller
 
     def __repr__(self) -> str:

@@ -9,11 +9,13 @@ import pandas as pd
 
 from ..errors import InputError, examples
 from ..markup import paragraph_html
-from .audit import Audit, Note, naming
+from .audit import Audit, Note, counting, drop_rows, naming
 from .expression import are_totals
-from .formats.cells import NotANumber, NumberReader, is_number
-from .formats.delimited import FilePath, Row, Table, frame_table, open_table
+from .formats.cells import NotANumber, is_number, read_numbers
+from .formats.delimited import Row, Table, frame_table, open_table
+from .formats.files import FilePath
 from .formats.headings import compact
+from .formats.tables import columns_by_role
 
 MAX_CT_BYTES = 20_000_000
 _DISCORDANT = 1.0  # cycles between replicate wells: a factor of two
@@ -87,7 +89,7 @@ def read_ct(
     ct = replicates.mean().unstack().loc[wells["sample"].unique(), wells["gene"].unique()]
     spread = replicates.max() - replicates.min()
     discordant = (f"{gene} in {sample}" for sample, gene in spread.index[spread > _DISCORDANT])
-    notes += _counted("Wells", "not detected, so left out of the means", wells["ct"].isna())
+    notes += counting("Wells", "not detected, so left out of the means", wells["ct"].isna().sum())
     notes += naming("Caution", "sets of replicate wells differ by more than a cycle", discordant)
     controls = wells["gene"][wells["task"].str.startswith("endogenous")].unique()
     return CtTable(ct, tuple(controls), Audit((*notes, *renaming)))
@@ -103,15 +105,14 @@ def _wells(table: Table) -> pd.DataFrame:
     wells = wells[(wells[["sample", "gene", "ct"]] != "").any(axis=1)]
     if wells.empty:
         raise InputError(f"{table.name} holds no Ct values: it needs samples, genes and cycles.")
-    numbers = NumberReader(table.name, table.delimiter)
+    cells = ["" if _UNDETECTED.fullmatch(cell) else cell for cell in wells["ct"]]
     try:
-        ct = numbers.read(["" if _UNDETECTED.fullmatch(cell) else cell for cell in wells["ct"]])
+        ct = read_numbers(cells, table.name, table.delimiter)
     except NotANumber as error:
         raise InputError(
             f"{table.name}, line {wells['line'].iloc[error.position]}, has {error.cell!r} for a "
             "Ct: write a number or Undetermined, or head the columns Sample, Gene and Ct."
         ) from None
-    numbers.confirm()
     if len(wrong := wells[ct <= 0]):
         raise InputError(
             f"{table.name}, line {wrong['line'].iloc[0]}, has a Ct of {wrong['ct'].iloc[0]}: "
@@ -125,12 +126,7 @@ def _listed_wells(rows: list[Row]) -> pd.DataFrame | None:
     for start, row in enumerate(rows[:_HEADER_WITHIN]):
         if _SDS_ROW.match(row.text):
             return _fields(rows[start:], _SDS_COLUMNS)
-        header = [compact(cell) for cell in row.cells]
-        columns = {
-            field: header.index(found[0])
-            for field, names in _HEADINGS.items()
-            if (found := [name for name in names if name in header])
-        }
+        columns = columns_by_role(row.cells, _HEADINGS)
         if {"sample", "gene", "ct"} <= columns.keys():
             return _fields([r for r in rows[start:] if r.text != row.text], columns)
     return None
@@ -159,23 +155,18 @@ def _matrix_wells(table: Table, rows: list[Row]) -> pd.DataFrame:
 
 
 def _usable(wells: pd.DataFrame, drop_flagged: bool) -> tuple[pd.DataFrame, list[Note]]:
-    notes = [Note("Wells", "read", len(wells))]
-    flagged = wells["flag"] == "flagged"
     reasons = {
         "for lack of a sample or a gene": (wells["sample"] == "") | (wells["gene"] == ""),
         "as a spreadsheet's summary": are_totals(wells["sample"]) | are_totals(wells["gene"]),
         "as no-template controls": (wells["task"] == "ntc") | (wells["sample"] == "NTC"),
         "as omitted or failed": wells["omit"].isin(["true", "yes", "1"])
         | (wells["flag"] == "failed"),
-        "as flagged": flagged & drop_flagged,
+        "as flagged": (wells["flag"] == "flagged") & drop_flagged,
     }
-    kept = pd.Series(True, wells.index)
-    for reason, dropped in reasons.items():
-        notes += _counted("Wells", f"dropped {reason}", dropped & kept)
-        kept &= ~dropped
-    doubtful = flagged & kept & wells["ct"].notna()
-    notes += _counted("Caution", "flagged wells are used; drop_flagged leaves them out", doubtful)
-    return wells[kept].copy(), notes
+    kept, notes = drop_rows(wells, "Wells", {f"dropped {r}": reasons[r] for r in reasons})
+    doubtful = ((kept["flag"] == "flagged") & kept["ct"].notna()).sum()
+    notes += counting("Caution", "flagged wells are used; drop_flagged leaves them out", doubtful)
+    return kept, [Note("Wells", "read", len(wells)), *notes]
 
 
 def _refuse_respellings(wells: pd.DataFrame) -> None:
@@ -206,7 +197,3 @@ def _told_apart(wells: pd.DataFrame, every_well: pd.DataFrame) -> tuple[pd.DataF
         )
     text = "samples are named after their files, which repeat one name"
     return wells.assign(sample=wells["file"].map(stems)), naming("Samples", text, stems.values())
-
-
-def _counted(topic: str, text: str, wells: pd.Series) -> list[Note]:
-    return [Note(topic, text, int(wells.sum()))] if wells.any() else []

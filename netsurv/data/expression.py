@@ -1,6 +1,5 @@
 """Checks on an expression matrix, none of which looks at outcomes."""
 
-import re
 from collections import defaultdict
 from hashlib import sha256
 
@@ -9,11 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .audit import Note, naming
+from .audit import Note, counting, naming
+from .formats.cells import is_date
 from .transform import Matrix, log_scale
-
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_DATE = re.compile(rf"\d\d?-{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d.*", re.IGNORECASE)
 
 
 def numeric_values(expression: pd.DataFrame) -> Matrix:
@@ -59,15 +56,14 @@ def checked_expression(
     values, applied, value_notes = log_scale(values, transform)
 
     notes = [Note("Genes", "in the expression data", len(genes))]
-    if unnamed.any():
-        notes.append(Note("Genes", "dropped for having no name", int(unnamed.sum())))
+    notes += counting("Genes", "dropped for having no name", unnamed.sum())
     notes += naming("Genes", "dropped for having no values", genes[unmeasured & ~unnamed])
     notes += naming("Genes", "dropped as a spreadsheet's summary", genes[totals])
     notes += naming("Genes", "measured more than once; the highest mean is kept", repeated)
     incomplete = f"with missing values, {gaps[kept].sum():,} in all, which models impute"
     notes += naming("Genes", incomplete, names[gaps[kept] > 0])
     notes += _uninformative(values, names)
-    dates = filter(_DATE.fullmatch, names)
+    dates = filter(is_date, names)
     notes += naming("Genes", "named like dates, as spreadsheets rewrite SEPT2 or MARCH1", dates)
     if len(names) < len(genes):
         notes.append(Note("Genes", "kept for analysis", len(names)))

@@ -9,9 +9,10 @@ import pandas as pd
 
 from ..errors import InputError, examples
 from .audit import Note, naming
-from .formats.cells import are_measurements
-from .formats.delimited import FilePath, Table, open_table
+from .formats.cells import are_measurements, is_missing
+from .formats.delimited import Table, open_table
 from .formats.download import local_file
+from .formats.files import FilePath
 from .formats.headings import compact
 from .formats.long_tables import MAX_LONG_TABLE_BYTES, column_batches
 
@@ -19,7 +20,6 @@ Pairs = Iterable[tuple[str, str]]
 
 _DECORATED = re.compile(r"(?:\d+\.)?(ens[a-z]*\d+)(?:\.\d+)?(?:_par_y)?|(\d+)\.0")
 _IDENTIFIER = re.compile(r"\d+|ens[a-z]*\d+|hgnc:\d+")
-_NO_NAME = ("", "NA", "-", "---")
 
 # Headings of HGNC's complete set and custom downloads, STRING's protein.info and BioMart.
 _SYMBOL_HEADING = re.compile(
@@ -157,12 +157,12 @@ def _from_named_columns(path: Path, table: Table, symbol: int, groups: list[list
     rows = _cells(path, table, [symbol, *status, *chain(*groups)])
     for column in [symbol, *status]:
         rows = rows[~rows[column].str.contains("withdrawn", case=False)]
-    rows = rows[~rows[symbol].isin(_NO_NAME)]
+    rows = rows[~rows[symbol].map(is_missing).astype(bool)]
 
     def pairs(columns: list[int]) -> Iterator[tuple[str, str]]:
         for column in columns:
             for cell, current in zip(rows[column], rows[symbol], strict=True):
-                if cell not in _NO_NAME:
+                if not is_missing(cell):
                     yield from ((name, current) for name in re.split("[|,]", cell) if name.strip())
 
     return GeneMap(rows[symbol], *map(pairs, groups))
@@ -177,7 +177,7 @@ def _from_two_columns(path: Path, table: Table, headed_as_symbol: list[int]) -> 
         )
     # An unrecognised header becomes one more pair, which no gene will match.
     rows = _cells(path, table, columns, bool(headed_as_symbol) or columns[0] > 0)
-    rows = rows[~rows.isin(_NO_NAME).any(axis=1)]
+    rows = rows[~rows.map(is_missing).any(axis=1)]
     first_ids, second_ids = (rows[column].map(is_identifier).mean() > 0.5 for column in columns)
     is_reversed = second_ids or (headed_as_symbol == columns[:1] and not first_ids)
     names, symbols = (rows[column] for column in (columns[::-1] if is_reversed else columns))

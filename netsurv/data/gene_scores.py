@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from ..checks import one_of
 from ..errors import InputError, examples
 from .audit import Audit, Note, naming
-from .formats.cells import NotANumber, NumberReader, is_number
-from .formats.download import local_file
+from .formats.cells import NotANumber, is_number, read_numbers
 from .formats.files import FilePath
 from .formats.headings import compact
 from .formats.tables import read_text_table
@@ -35,8 +35,7 @@ class GeneScores:
     audit: Audit = field(default=Audit(()))
 
     def __post_init__(self) -> None:
-        if self.kind not in ("p", "score"):
-            raise InputError(f"kind must be 'p' or 'score', not {self.kind!r}.")
+        one_of("kind", self.kind, get_args(Kind))
         values = pd.Series(self.values, dtype=float).dropna().rename(index=str)
         valid = values.between(0, 1) if self.kind == "p" else np.isfinite(values)
         if not valid.all():
@@ -79,23 +78,19 @@ def read_gene_scores(
 
     `source` is a path or an http(s) address. `gene_map` translates the genes to current symbols.
     """
-    path = local_file(source)
-    table, delimiter = read_text_table(path)
-    name = path.name
+    table, name, delimiter, _ = read_text_table(source)
     if table.shape[1] == 3 and not table.columns[0]:  # row numbers from R or pandas
         table = table.iloc[:, 1:]
     if table.shape[1] != 2 or is_number(table.columns[1]):
         raise InputError(f"{name} needs two columns under a header: gene, and p_value or score.")
     genes, cells = table.iloc[:, 0], table.iloc[:, 1]
-    numbers = NumberReader(name, delimiter)
     try:
-        values = pd.Series(numbers.read(cells.tolist()), genes.to_numpy())
+        values = pd.Series(read_numbers(cells.tolist(), name, delimiter), genes.to_numpy())
     except NotANumber as error:
         raise InputError(
             f"{name} has {error.cell!r} for {genes.iloc[error.position]!r}: put the genes first "
             "and plain numbers second."
         ) from None
-    numbers.confirm()
     values = values[values.index != ""]
     symbols, notes = current_symbols(values.index, gene_map, "Gene scores")
     repeated = symbols[symbols.duplicated()].unique()

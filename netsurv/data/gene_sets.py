@@ -8,8 +8,8 @@ import pandas as pd
 from ..errors import InputError, examples
 from ..markup import paragraph_html
 from .audit import Audit, Note, naming
-from .formats.delimited import FilePath, open_lines
 from .formats.download import local_file
+from .formats.files import FilePath, open_lines
 from .gene_map import GeneMapSource, current_symbols
 from .identifiers import matrix_spelling, overlap_notes
 

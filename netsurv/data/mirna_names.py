@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ..errors import InputError, examples
 from .formats.cells import is_missing
-from .formats.download import local_file
 from .formats.files import FilePath
 from .formats.tables import read_text_table
 
@@ -30,12 +29,11 @@ def is_mirna(name: str) -> bool:
 
 def read_mirna_names(source: FilePath) -> Renamings:
     """The first column of miRNA names holds the old ones, and any others their later names."""
-    path = local_file(source)
-    frame, _ = read_text_table(path)
+    frame, file, *_ = read_text_table(source)
     named = [i for i in range(frame.shape[1]) if frame.iloc[:, i].map(is_mirna).any()]
     if len(named) < 2:
         raise InputError(
-            f"{path.name} has the columns {examples(frame.columns, 5)}: a name table needs a "
+            f"{file} has the columns {examples(frame.columns, 5)}: a name table needs a "
             "column of old miRNA names, then one or more of current names."
         )
     rows = frame.iloc[:, named].to_numpy().tolist()

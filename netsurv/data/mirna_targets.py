@@ -1,15 +1,16 @@
 """The genes that miRNAs are known to target, from a table such as miRTarBase."""
 
-import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from ..errors import InputError, examples
-from .audit import Audit, Note, naming
-from .formats.download import local_file
+from .audit import Audit, Note, drop_rows, naming
+from .formats.cells import is_date, is_missing
 from .formats.files import FilePath
-from .formats.tables import compact, read_text_table
+from .formats.headings import compact
+from .formats.tables import columns_by_role, read_text_table
 from .gene_map import GeneMapSource, current_symbols
 from .mirna_names import Match, Renamings, is_mirna, match_name, read_mirna_names
 
@@ -22,14 +23,12 @@ _HEADINGS = {
     "species": ("speciestargetgene", "species"),
 }
 _STRONG = ("strong", "functionalmti")
-_NO_NAME = ("", "NA", "#N/A", "-")
 # Releases of miRTarBase spell a species out or give miRBase's prefix.
 _SPECIES = {
     **dict.fromkeys(["hsa", "human"], "homosapiens"),
     **dict.fromkeys(["mmu", "mouse"], "musmusculus"),
     **dict.fromkeys(["rno", "rat"], "rattusnorvegicus"),
 }
-_DATE = re.compile(r"\d{1,2}-[A-Za-z]{3}(-\d+)?|(Mar|Sep|Dec)-\d\d|\d+([-/.]\d+){2}([ T].*)?")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -46,10 +45,14 @@ class MirnaTargets:
         return sorted(self.pairs["gene"].unique())
 
     def match(self, mirna: str) -> Match:
-        return match_name(mirna, self.pairs["mirna"].unique().tolist(), self.renamings)
+        return match_name(mirna, self._genes_by_mirna, self.renamings)
 
     def genes_of(self, match: Match) -> frozenset[str]:
-        return frozenset(self.pairs["gene"][self.pairs["mirna"].isin(match.names)])
+        return frozenset().union(*(self._genes_by_mirna[name] for name in match.names))
+
+    @cached_property
+    def _genes_by_mirna(self) -> dict[str, frozenset[str]]:
+        return {mirna: frozenset(genes) for mirna, genes in self.pairs.groupby("mirna")["gene"]}
 
     def __repr__(self) -> str:
         return repr(self.audit)
@@ -72,35 +75,29 @@ def read_mirna_targets(
     where the table gives it. Rows that report a non-functional interaction are dropped, and with
     `strong_only` those of weak evidence too. `gene_map` translates genes to current symbols.
     """
-    file = local_file(path)
-    rows = _columns(read_text_table(file)[0], file.name)
-    notes = []
-    for reason, unwanted in _exclusions(rows, file.name, species, strong_only).items():
-        if count := int(unwanted[rows.index].sum()):
-            notes.append(Note(_TOPIC, f"rows dropped: {reason}", count))
-            rows = rows[~unwanted[rows.index]]
-    dates = sorted(filter(_DATE.fullmatch, rows["gene"].unique()))
+    renamings = {} if names is None else read_mirna_names(names)
+    cells, file, *_ = read_text_table(path)
+    rows = _columns(cells, file)
+    reasons = _exclusions(rows, file, species, strong_only)
+    rows, notes = drop_rows(rows, _TOPIC, {f"rows dropped: {r}": reasons[r] for r in reasons})
+    dates = sorted(filter(is_date, rows["gene"].unique()))
     notes += naming(_TOPIC, "genes dropped because a spreadsheet made dates of them", dates)
     rows = rows[~rows["gene"].isin(dates)]
     if rows.empty:
-        reasons = "; ".join(note.text for note in notes)
-        raise InputError(f"{file.name} has no usable target ({reasons}): check the table.")
+        causes = "; ".join(note.text for note in notes)
+        raise InputError(f"{file} has no usable target ({causes}): check the table.")
     symbols, renamed = current_symbols(pd.Index(rows["gene"]), gene_map, _TOPIC)
     spelling = rows["mirna"].groupby(rows["mirna"].str.casefold()).transform("first")
     pairs = pd.DataFrame({"mirna": spelling.to_numpy(), "gene": symbols})
     pairs = pairs.drop_duplicates().sort_values(["mirna", "gene"], ignore_index=True)
     extent = f"pairs of {pairs['mirna'].nunique():,} miRNAs and {pairs['gene'].nunique():,} genes"
     audit = Audit((Note(_TOPIC, extent, len(pairs)), *notes, *renamed))
-    return MirnaTargets(pairs, {} if names is None else read_mirna_names(names), audit)
+    return MirnaTargets(pairs, renamings, audit)
 
 
 def _columns(frame: pd.DataFrame, name: str) -> pd.DataFrame:
-    headings = list(map(compact, frame.columns))
-    columns = {
-        role: frame.iloc[:, headings.index(found[0])]
-        for role, choices in _HEADINGS.items()
-        if (found := [heading for heading in choices if heading in headings])
-    }
+    positions = columns_by_role(list(frame.columns), _HEADINGS)
+    columns = {role: frame.iloc[:, position] for role, position in positions.items()}
     if not {"mirna", "gene"} <= columns.keys():
         raise InputError(
             f"{name} has the columns {examples(frame.columns, 5)}: a target table needs the "
@@ -117,7 +114,7 @@ def _exclusions(
     rows: pd.DataFrame, name: str, species: str, strong_only: bool
 ) -> dict[str, pd.Series]:
     """The rows to drop, by reason."""
-    unnamed = rows[["mirna", "gene"]].isin(_NO_NAME).any(axis=1)
+    unnamed = rows[["mirna", "gene"]].map(is_missing).any(axis=1)
     repeats_header = rows["mirna"].map(compact).isin(_HEADINGS["mirna"])
     unwanted = {"no miRNA or no gene": unnamed | repeats_header}
     if "species" in rows:

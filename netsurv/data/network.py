@@ -14,7 +14,7 @@ from ..errors import InputError, examples
 from ..markup import paragraph_html
 from ..solvers.compiled import Array
 from ..solvers.graph import normalised_subgraph
-from .audit import Audit, Note, naming
+from .audit import Audit, Note, counting, naming
 from .identifiers import by_folded_name, locate_genes, overlap_notes
 
 
@@ -84,14 +84,14 @@ class GeneNetwork:
         loops = first == second
         real = ~loops & (weights != 0)
         upper = _upper_triangle(len(genes), first[real], second[real], np.abs(weights[real]))
+        repeats = real.sum() - upper.nnz
         counts = {
             "self-loops dropped": loops.sum(),
             "edges of weight 0 dropped": (~loops & ~real).sum(),
             "negative weights counted by their size": (real & (weights < 0)).sum(),
-            "repeats of a pair, in either direction, merged into the largest": real.sum()
-            - upper.nnz,
+            "repeats of a pair, in either direction, merged into the largest": repeats,
         }
-        rules = [Note("Network", text, int(count)) for text, count in counts.items() if count]
+        rules = [note for text in counts for note in counting("Network", text, counts[text])]
         kept = Note("Network", f"edges among {len(genes):,} genes kept", upper.nnz)
         return cls(genes, upper + upper.T, Audit((*notes, *rules, kept)))
 

@@ -1,25 +1,30 @@
 """A cohort from an expression source and clinical tables, or from a named example."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
 
 import pandas as pd
 
+from ..checks import one_of
 from ..errors import InputError
 from .audit import Note
 from .cohort import Cohort, refuse_outcome_as_gene
 from .examples import load_example
 from .expression import numeric_values
+from .formats.download import source_name
 from .formats.files import FilePath
-from .gene_map import GeneMapSource, read_gene_map
-from .patients.clinical import ClinicalTable, Where, conditions, read_clinical_tables, typed
+from .formats.matrix import Loaded
+from .formats.tables import TextTable
+from .gene_map import GeneMapSource, current_symbols, read_gene_map
+from .patients.clinical import Where, conditions, read_clinical_tables, typed
 from .patients.endpoints import find_endpoint
 from .patients.follow_up import event_in_heading, read_survival
 from .patients.layout import by_sample
 from .patients.outcome import EventValue, checked_time_unit
 from .patients.pairing import pair_samples
 from .patients.samples import as_names
-from .sources import Loaded, load_expression, read_clinical, source_name
+from .sources import load_expression, read_clinical
+from .transform import Transform
 
 
 def read_cohort(
@@ -69,6 +74,12 @@ def read_cohort(
     sheet
         The worksheet that holds the clinical table.
     """
+    # First, so that a mistake in these does not wait for a large file.
+    one_of("transform", transform, get_args(Transform))
+    time_unit = checked_time_unit(time_unit)
+    if not isinstance(where, Mapping | None):
+        raise InputError(f"where is {where!r}: give columns and values, as in {{'stage': 'III'}}.")
+    aliases = None if gene_map is None else read_gene_map(gene_map)
     if isinstance(expression, str) and expression.startswith("example:"):
         if any(given is not None for given in (clinical, time, event, event_value, start, end)):
             raise InputError(
@@ -95,13 +106,13 @@ def read_cohort(
     if clinical is not None:
         table = read_clinical_tables(clinical, sheet)
     elif loaded.clinical is not None:
-        table = ClinicalTable(loaded.clinical, source_name(expression), loaded.delimiter)
+        table = TextTable(loaded.clinical, source_name(expression), loaded.delimiter)
     else:
         raise InputError("No clinical file was given: name one with each sample's time and event.")
     endpoint = find_endpoint(table.cells, table.source, time, event, start, end)
     unit = _agreed_unit(time_unit, endpoint.time_unit, f"follow-up from {endpoint.time!r}")
     wanted = conditions(table, where)
-    if clinical is not None:  # Only now, so that a mistake above does not wait for the large file.
+    if clinical is not None:  # Likewise, only once the outcome has been found.
         loaded = load_expression(expression, platform=platform, cdf=cdf, clinical=table.cells)
 
     matrix, position, layout = by_sample(loaded.matrix, table.cells, table.source, loaded.clinical)
@@ -124,13 +135,10 @@ def read_cohort(
     survival, time_notes = read_survival(rows, endpoint, event_value, table.source, table.delimiter)
     covariates = rows.drop(columns=[key, "", *endpoint.columns], errors="ignore")
     covariates, type_notes = typed(covariates, table.delimiter)
-    gene_notes: list[Note] = []
-    if gene_map is not None:
-        symbols, gene_notes = read_gene_map(gene_map).rename(matrix.columns)
-        matrix = matrix.set_axis(symbols, axis=1, copy=False)
+    genes, gene_notes = current_symbols(matrix.columns, aliases, "Genes")
     files = Note("Source", " and ".join(dict.fromkeys([source_name(expression), table.source])))
     return Cohort(
-        matrix,
+        matrix.set_axis(genes, axis=1, copy=False),
         survival,
         covariates,
         unit,
@@ -151,14 +159,13 @@ def read_cohort(
 
 def _as_loaded(example: Cohort) -> Loaded:
     """An example as if it came from one file, so that it is filtered and mapped like one."""
-    cells, _ = read_clinical(example.survival.join(example.clinical).reset_index())
+    cells = read_clinical(example.survival.join(example.clinical).reset_index()).cells
     notes = [note for note in example.audit.notes if note.topic in ("Source", "Caution")]
     outcome = next(note for note in example.audit.notes if note.topic == "Outcome")
     return Loaded(example.expression, cells, [*notes, outcome])
 
 
-def _agreed_unit(given: str | None, evident: str | None, source: str) -> str | None:
-    unit = checked_time_unit(given)
+def _agreed_unit(unit: str | None, evident: str | None, source: str) -> str | None:
     if unit and evident and unit != evident:
         raise InputError(
             f"time_unit is {unit!r}, but {source} is in {evident}: leave time_unit out, as it "

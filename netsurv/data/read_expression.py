@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..errors import InputError
+from ..checks import one_of
 from .audit import Audit
 from .formats.files import FilePath
 from .sources import load_expression
@@ -32,8 +32,8 @@ def read_expression(
     sheet
         A workbook's sheet; by default, the one with the most numbers.
     """
-    if genes_in not in (None, "rows", "columns"):
-        raise InputError(f"genes_in is {genes_in!r}: set it to 'rows' or 'columns'.")
+    if genes_in is not None:
+        one_of("genes_in", genes_in, ("rows", "columns"))
     loaded = load_expression(source, platform=platform, cdf=cdf, sheet=sheet)
     in_rows = loaded.genes_in_rows if genes_in is None else genes_in == "rows"
     matrix = loaded.matrix.T if in_rows else loaded.matrix

@@ -1,8 +1,6 @@
 """A gene network from a file, whatever its format."""
 
-from numbers import Real
-
-from ..errors import InputError
+from ..checks import number
 from .formats.download import local_file
 from .formats.files import FilePath
 from .formats.long_tables import MAX_LONG_TABLE_BYTES
@@ -25,11 +23,10 @@ def read_network(
     after STRING's scores are scaled to 0-1. `GeneNetwork.from_edges` gives the rules for
     self-loops, repeats and negative weights; the network's `audit` counts them.
     """
-    if min_weight is not None and not (isinstance(min_weight, Real) and float(min_weight) >= 0):
-        raise InputError(f"min_weight must be a number from 0 up, not {min_weight!r}.")
+    weakest = 0.0 if min_weight is None else number("min_weight", min_weight, 0)
     symbols = None if gene_map is None else read_gene_map(gene_map)
     path = local_file(source, max_bytes=MAX_LONG_TABLE_BYTES)
-    edges = Edges(path.name, float(min_weight or 0))
+    edges = Edges(path.name, weakest)
     suffix = path.name.lower().removesuffix(".gz").removesuffix(".txt").rpartition(".")[2]
     _READERS.get(suffix, read_network_table)(path, edges)
     return edges.network(symbols)

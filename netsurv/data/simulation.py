@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.signal import lfilter
 
+from ..checks import number, one_of
 from ..errors import InputError
 from ..resampling import RandomState, Stream, generator, resolve_seed, whole_number
 from ..solvers.compiled import Array
@@ -60,16 +61,13 @@ def simulate(
     relevant = whole_number("relevant_modules", relevant_modules, 0, modules) * size
     if correlation is None:
         correlation = 0.7 if scenario == 1 else 0.5
-    if not -1 < correlation < 1:
-        raise InputError(f"correlation must lie between -1 and 1, not {correlation}.")
-    if censoring is not None and not 0 <= censoring < 1:
-        raise InputError(f"censoring must be a share from 0 to below 1, not {censoring}.")
-    if effects not in ("literal", "aligned"):
-        raise InputError(f"effects must be 'literal' or 'aligned', not {effects!r}.")
-    if dense_block not in ("relevant", "irrelevant"):
-        raise InputError(f"dense_block must be 'relevant' or 'irrelevant', not {dense_block!r}.")
-    if not 0 <= wrong_edges <= 1:
-        raise InputError(f"wrong_edges must be a share from 0 to 1, not {wrong_edges}.")
+    if abs(correlation := number("correlation", correlation, -1, 1)) == 1:
+        raise InputError(f"correlation must lie between -1 and 1, not {correlation:g}.")
+    if censoring is not None and (censoring := number("censoring", censoring, 0, 1)) == 1:
+        raise InputError("censoring must be below 1, or nobody has an event.")
+    one_of("effects", effects, ("literal", "aligned"))
+    one_of("dense_block", dense_block, ("relevant", "irrelevant"))
+    wrong_edges = number("wrong_edges", wrong_edges, 0, 1)
 
     draws = generator(resolve_seed(random_state), Stream.SIMULATION)
     values = draws.standard_normal((genes, n))

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from os import PathLike
-from os.path import isdir
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,21 +12,14 @@ from ..errors import InputError
 from . import affymetrix, geo
 from .audit import Note
 from .formats.cells import is_number
-from .formats.delimited import MAX_TABLE_BYTES, FilePath, frame_table, open_table
-from .formats.download import local_file
+from .formats.delimited import frame_table
+from .formats.download import local_file, source_name
+from .formats.files import FilePath
 from .formats.grid import check_values
 from .formats.headings import is_outcome
-from .formats.matrix import MAX_MATRIX_BYTES, load_matrix
-from .formats.matrix import Loaded as Loaded
-from .formats.tables import text_frame
+from .formats.matrix import MAX_MATRIX_BYTES, Loaded, load_matrix
+from .formats.tables import TextTable, read_text_table, text_frame
 from .patients.samples import as_names
-
-
-def source_name(source: Any) -> str:
-    """What to call a source in messages."""
-    if isinstance(source, str | PathLike):
-        return Path(source).name
-    return "the CEL files" if isinstance(source, list | tuple) else f"the {type(source).__name__}"
 
 
 def load_expression(
@@ -49,46 +40,38 @@ def load_expression(
     AnnData fill it always. `sheet` is the matrix's own sheet. Given the `clinical` file's cells,
     its samples are kept even if they are named like headings (OS, ID).
     """
-    is_path = isinstance(source, str | PathLike)
     if cdf is not None:
+        genes = None if platform is None else geo.read_platform(platform)
         matrix = affymetrix.read_cel(source, cdf)
         note = Note("Source", "CEL file(s), summarised by RMA", matrix.shape[1])
-        matrix, notes = (matrix, []) if platform is None else geo.collapse_probes(matrix, platform)
+        matrix, notes = (matrix, []) if genes is None else geo.collapse_probes(matrix, genes)
         return Loaded(matrix, None, [note, *notes], genes_in_rows=True)
-    if isinstance(source, list | tuple) or (is_path and _holds_cel_files(Path(source))):
+    if isinstance(source, list | tuple) or affymetrix.holds_cel_files(source):
         raise InputError("Expression comes as one table, or as CEL files with cdf naming a CDF.")
-    if is_path and geo.is_series(source):
+    if geo.is_series(source):
         return Loaded(*geo.read_series(source, platform), genes_in_rows=True)
     if platform is not None:
         raise InputError("platform is for GEO series and CEL files: otherwise use gene_map.")
     if _is_anndata(source):
         return _from_anndata(source)
     if not isinstance(source, pd.DataFrame):
-        source = _file(source, "expression", MAX_MATRIX_BYTES)
+        source = local_file(_path(source, "expression"), max_bytes=MAX_MATRIX_BYTES)
     return load_matrix(source, sheet, combined, clinical_columns, _sample_names(clinical))
 
 
-def read_clinical(source: Any, sheet: str | None = None) -> tuple[pd.DataFrame, str]:
-    """A file, GEO series or DataFrame as text, with names in a column; and its delimiter.
-
-    The table's `attrs["notes"]`, if there, says which of a workbook's sheets was read.
-    """
+def read_clinical(source: Any, sheet: str | None = None) -> TextTable:
+    """A file, GEO series or DataFrame as text, with names in a column."""
     if isinstance(source, pd.DataFrame):
-        return text_frame(frame_table("The clinical table", source)), "\t"
-    if isinstance(source, str | PathLike) and geo.is_series(source):
-        return geo.read_characteristics(source), "\t"
-    path = _file(source, "clinical", MAX_TABLE_BYTES)
-    with open_table(path, sheet=sheet, score=_names_an_outcome) as table:
-        frame = text_frame(table)
-    if table.notes:
-        frame.attrs["notes"] = list(table.notes)
-    return frame, table.delimiter
+        return TextTable(text_frame(frame_table("The clinical table", source)), source_name(source))
+    if geo.is_series(source):
+        return TextTable(geo.read_characteristics(source), source_name(source))
+    return read_text_table(_path(source, "clinical"), sheet, _names_an_outcome)
 
 
-def _file(source: Any, role: str, max_bytes: int) -> Path:
+def _path(source: Any, role: str) -> FilePath:
     if not isinstance(source, str | PathLike):
         raise InputError(f"{role} is a {type(source).__name__}: give a path or a DataFrame.")
-    return local_file(source, max_bytes=max_bytes)
+    return source
 
 
 def _sample_names(clinical: pd.DataFrame | None) -> set[str]:
@@ -97,11 +80,6 @@ def _sample_names(clinical: pd.DataFrame | None) -> set[str]:
         return set()
     columns = map(set, clinical.to_numpy().T)
     return {cell for cells in columns if 2 * len(cells) > len(clinical) for cell in cells if cell}
-
-
-def _holds_cel_files(path: Path) -> bool:
-    patterns = ("*.[cC][eE][lL]", "*.[cC][eE][lL].gz")
-    return any(path.match(p) or (isdir(path) and any(path.glob(p))) for p in patterns)
 
 
 def _names_an_outcome(head: list[list[str]], _height: int) -> float:
@@ -129,5 +107,5 @@ def _from_anndata(data: Any) -> Loaded:
     clinical = None
     if len(data.obs.columns):
         title = "" if "sample" in data.obs.columns else "sample"
-        clinical, _ = read_clinical(data.obs.set_axis(samples.rename(title)))
+        clinical = read_clinical(data.obs.set_axis(samples.rename(title))).cells
     return loaded._replace(clinical=clinical, genes_in_rows=False)

@@ -5,8 +5,8 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from .audit import Note
+from ..checks import one_of
+from .audit import Note, counting
 
 Matrix = NDArray[np.float64]
 Transform = Literal["auto", "none", "log2", "log2cpm"]
@@ -24,16 +24,12 @@ _FORMULAS = {
 
 def log_scale(values: Matrix, transform: str = "auto") -> tuple[Matrix, str, list[Note]]:
     """The samples x genes values on a log scale, the transform applied, and a note of it."""
-    if transform not in get_args(Transform):
-        raise InputError(
-            f"transform must be one of {', '.join(get_args(Transform))}, not {transform!r}."
-        )
+    one_of("transform", transform, get_args(Transform))
     applied, reason = evident_transform(values) if transform == "auto" else (transform, "as asked")
     notes = [Note("Values", f"{_FORMULAS[applied]}, {reason}")]
     if applied == "none":
         return values, applied, notes
-    if negative := np.count_nonzero(values < 0):
-        notes.append(Note("Values", "below 0 were raised to 0 first", int(negative)))
+    notes += counting("Values", "below 0 were raised to 0 first", np.count_nonzero(values < 0))
     logged = np.maximum(values, 0)
     if applied == "log2cpm":
         logged *= 1e6 / np.maximum(np.nansum(logged, axis=1, keepdims=True), 1)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ..data.cell_lines import Repeats, read_cell_lines, read_drug_activity
+from ..data.cell_lines import read_cell_lines
+from ..data.drug_activity import Repeats, read_drug_activity
 from ..data.formats.download import local_file
 from ..data.formats.matrix import MAX_MATRIX_BYTES
 from ..data.published import WAN_12_CAUTION, WAN_12_GENES, wan_12_genes

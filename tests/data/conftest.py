@@ -1,9 +1,22 @@
+import gzip
 import threading
 from contextlib import ExitStack
 from http.server import HTTPServer
 from types import SimpleNamespace
 
 import pytest
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes text or bytes to a file, gzipped if its name says so, and gives the path."""
+
+    def save(content, name="table.txt"):
+        data = content.encode() if isinstance(content, str) else content
+        (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+        return tmp_path / name
+
+    return save
 
 
 @pytest.fixture

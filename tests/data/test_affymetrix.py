@@ -34,17 +34,8 @@ def scan(array=0):
 
 
 @pytest.fixture
-def save(tmp_path):
-    def save(name, content):
-        (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
-        return tmp_path / name
-
-    return save
-
-
-@pytest.fixture
 def cdf(save):
-    return save(f"{CHIP}.cdf", CDFS["xda"])
+    return save(CDFS["xda"], f"{CHIP}.cdf")
 
 
 @pytest.mark.parametrize("cdf_form", ["ascii", "xda"])
@@ -56,10 +47,10 @@ def test_real_arrays_match_bioconductor(real_data, save, tmp_path, cel_form, cdf
     for name in expected.columns:
         if cel_form == "version 4":
             cells = np.loadtxt(folder / "ascii" / name, skiprows=24, max_rows=126 * 126)
-            save(name + suffix, version_4_cel(cells[:, 2].reshape(126, 126), "Test3"))
+            save(version_4_cel(cells[:, 2].reshape(126, 126), "Test3"), name + suffix)
         else:
-            save(name + suffix, (folder / cel_form / name).read_bytes())
-    cdf = save("Test3.CDF" + suffix, (folder / cdf_form / "Test3.CDF").read_bytes())
+            save((folder / cel_form / name).read_bytes(), name + suffix)
+    cdf = save((folder / cdf_form / "Test3.CDF").read_bytes(), "Test3.CDF" + suffix)
     result = ns.read_cel(tmp_path, cdf)
     assert list(result.columns) == ["Test3-1-121502", "Test3-2-121502"]
     assert len(result) == 345
@@ -68,8 +59,8 @@ def test_real_arrays_match_bioconductor(real_data, save, tmp_path, cel_form, cdf
 
 @pytest.mark.parametrize("form", CDFS)
 def test_six_arrays_of_mixed_forms_match_preprocesscore(save, form):
-    files = [save(f"{k}.CEL", WRITERS[k % 3](scan(k), CHIP)) for k in range(6)]
-    result = ns.read_cel(files[::-1], save(f"{CHIP}.cdf", CDFS[form]))
+    files = [save(WRITERS[k % 3](scan(k), CHIP), f"{k}.CEL") for k in range(6)]
+    result = ns.read_cel(files[::-1], save(CDFS[form], f"{CHIP}.cdf"))
     assert list(result.index) == list(SETS)
     assert list(result.columns) == list("543210")
     np.testing.assert_allclose(result, EXPECTED[:, ::-1], atol=1e-7, rtol=0)
@@ -77,31 +68,31 @@ def test_six_arrays_of_mixed_forms_match_preprocesscore(save, form):
 
 def test_probe_sets_polished_in_batches_give_the_same_values(save, cdf, monkeypatch):
     monkeypatch.setattr("netsurv.data.affymetrix.average._VALUES_AT_ONCE", 70)
-    files = [save(f"{k}.CEL", calvin_cel(scan(k), CHIP)) for k in range(6)]
+    files = [save(calvin_cel(scan(k), CHIP), f"{k}.CEL") for k in range(6)]
     np.testing.assert_allclose(ns.read_cel(files, cdf), EXPECTED, atol=1e-7, rtol=0)
 
 
 def test_arrays_are_named_by_file_or_geo_accession(save, cdf, tmp_path):
     for name in ["GSM123_x.CEL.gz", "GSM45b.CEL", "gsm7.cel", "p.1.Cel", "._p.1.Cel", "notes.txt"]:
-        save(name, calvin_cel(scan(), CHIP))
+        save(calvin_cel(scan(), CHIP), name)
     assert sorted(ns.read_cel(tmp_path, cdf).columns) == ["GSM123", "GSM45b", "GSM7", "p.1"]
     assert ns.read_cel(str(tmp_path / "p.1.Cel"), str(cdf)).shape == (60, 1)
-    save("GSM123_rescan.CEL", calvin_cel(scan(), CHIP))
+    save(calvin_cel(scan(), CHIP), "GSM123_rescan.CEL")
     with pytest.raises(ns.InputError, match="are the array 'GSM123'"):
         ns.read_cel(tmp_path, cdf)
 
 
 def test_geo_files_join_a_clinical_table(save, cdf, tmp_path):
     for k in range(6):
-        save(f"GSM{k}_tumour.CEL.gz", version_4_cel(scan(k), CHIP))
+        save(version_4_cel(scan(k), CHIP), f"GSM{k}_tumour.CEL.gz")
     rows = "".join(f"GSM{k},{10 + k},1\n" for k in reversed(range(6)))
-    clinical = save("clinical.csv", f"sample,time,event\n{rows}".encode())
+    clinical = save(f"sample,time,event\n{rows}".encode(), "clinical.csv")
     cohort = ns.read_cohort(tmp_path, clinical, cdf=cdf)
     np.testing.assert_allclose(cohort.expression, EXPECTED.T, atol=1e-7, rtol=0)
     assert list(cohort.survival["time"]) == [10, 11, 12, 13, 14, 15]
 
     genes = {probe: f"GENE{k}" for k, probe in enumerate(cohort.expression)}
-    platform = save("platform.txt", platform_text(genes).encode())
+    platform = save(platform_text(genes).encode(), "platform.txt")
     named = ns.read_cohort(tmp_path, clinical, cdf=cdf, platform=platform).expression
     assert named.equals(cohort.expression.rename(columns=genes)[named.columns])
     assert set(named) == set(genes.values())
@@ -110,16 +101,16 @@ def test_geo_files_join_a_clinical_table(save, cdf, tmp_path):
 @pytest.mark.parametrize("write", WRITERS)
 @pytest.mark.parametrize("form", CDFS)
 def test_another_chip_is_refused(save, write, form):
-    cdf = save(f"{CHIP}.cdf", CDFS[form])
+    cdf = save(CDFS[form], f"{CHIP}.cdf")
     with pytest.raises(ns.InputError, match="scan of 'HG-U133B', but the CDF is named 'HG-U133A"):
-        ns.read_cel(save("a.CEL", write(scan(), "HG-U133B")), cdf)
+        ns.read_cel(save(write(scan(), "HG-U133B"), "a.CEL"), cdf)
     with pytest.raises(ns.InputError, match=r"36 x 25 cells, but HG-U133A\.cdf has 25 x 36"):
-        ns.read_cel(save("a.CEL", write(scan().T, CHIP)), cdf)
+        ns.read_cel(save(write(scan().T, CHIP), "a.CEL"), cdf)
 
 
 def test_the_chip_is_recognised_in_whole_words(save):
     def read(chip, cdf_name, form="xda"):
-        return ns.read_cel(save("a.CEL", text_cel(scan(), chip)), save(cdf_name, CDFS[form]))
+        return ns.read_cel(save(text_cel(scan(), chip), "a.CEL"), save(CDFS[form], cdf_name))
 
     read("HG-U133_Plus_2", "GPL1_HGU133Plus2_Hs_ENTREZG.cdf.gz")
     read(CHIP, "chip.cdf", "text")
@@ -135,8 +126,8 @@ def test_a_cut_cel_is_refused(save, cdf, write):
     end = content.find(b"[MASKS]") if write is text_cel else len(content) - 1
     for length in [*(4**k for k in range(6)), 0, end // 2, end]:
         with pytest.raises(ns.InputError, match=r"a\.CEL is (cut short|not a one-channel CEL)"):
-            ns.read_cel(save("a.CEL", content[:length]), cdf)
-    file = save("a.CEL.gz", content)
+            ns.read_cel(save(content[:length], "a.CEL"), cdf)
+    file = save(content, "a.CEL.gz")
     file.write_bytes(file.read_bytes()[:-5])
     with pytest.raises(ns.InputError, match="cut short"):
         ns.read_cel(file, cdf)
@@ -144,10 +135,10 @@ def test_a_cut_cel_is_refused(save, cdf, write):
 
 @pytest.mark.parametrize("form", CDFS)
 def test_a_cut_cdf_is_refused(save, form):
-    cel, content = save("a.CEL", calvin_cel(scan(), CHIP)), CDFS[form]
+    cel, content = save(calvin_cel(scan(), CHIP), "a.CEL"), CDFS[form]
     for length in [*range(0, len(content) - 9, 4999), len(content) - 9]:
         with pytest.raises(ns.InputError, match=r"cdf is (cut short|not a CDF)"):
-            ns.read_cel(cel, save(f"{CHIP}.cdf", content[:length]))
+            ns.read_cel(cel, save(content[:length], f"{CHIP}.cdf"))
 
 
 @pytest.mark.parametrize(
@@ -165,7 +156,7 @@ def test_a_cut_cdf_is_refused(save, form):
 )
 def test_a_damaged_text_cel_is_refused(save, cdf, old, new, message):
     with pytest.raises(ns.InputError, match=message):
-        ns.read_cel(save("a.CEL", text_cel(scan(), CHIP).replace(old, new, 1)), cdf)
+        ns.read_cel(save(text_cel(scan(), CHIP).replace(old, new, 1), "a.CEL"), cdf)
 
 
 @pytest.mark.parametrize("size", [2**31 - 1, -1])
@@ -186,7 +177,7 @@ def test_absurd_sizes_in_binary_headers_are_refused(save, part, offset, size):
     cel = calvin_cel(scan(), CHIP) if part == "cdf" else spoilt(part(scan(), CHIP))
     cdf = spoilt(CDFS["xda"]) if part == "cdf" else CDFS["xda"]
     with pytest.raises(ns.InputError, match="damaged"):
-        ns.read_cel(save("a.CEL", cel), save(f"{CHIP}.cdf", cdf))
+        ns.read_cel(save(cel, "a.CEL"), save(cdf, f"{CHIP}.cdf"))
 
 
 @pytest.mark.parametrize(
@@ -198,22 +189,22 @@ def test_absurd_sizes_in_binary_headers_are_refused(save, part, offset, size):
     ],
 )
 def test_an_unusable_cdf_is_refused(save, old, new, message):
-    cel = save("a.CEL", calvin_cel(scan(), CHIP))
+    cel = save(calvin_cel(scan(), CHIP), "a.CEL")
     with pytest.raises(ns.InputError, match=message):
-        ns.read_cel(cel, save("a.cdf", CDFS["text"].replace(old, new)))
+        ns.read_cel(cel, save(CDFS["text"].replace(old, new), "a.cdf"))
 
 
 def test_a_blank_scan_is_named(save, cdf):
-    files = [save("a.CEL", text_cel(scan(), CHIP)), save("b.CEL", text_cel(0 * scan(), CHIP))]
+    files = [save(text_cel(scan(), CHIP), "a.CEL"), save(text_cel(0 * scan(), CHIP), "b.CEL")]
     with pytest.raises(ns.InputError, match=r"b\.CEL vary too little"):
         ns.read_cel(files, cdf)
 
 
 def test_compression_is_told_by_content_and_not_by_name(save, cdf):
     content = text_cel(scan(), CHIP)
-    expected = ns.read_cel(save("a.CEL", content), cdf)
-    assert ns.read_cel(save("a.CEL", gzip.compress(content)), cdf).equals(expected)
-    unpacked = save("a.CEL.gz", b"")
+    expected = ns.read_cel(save(content, "a.CEL"), cdf)
+    assert ns.read_cel(save(gzip.compress(content), "a.CEL"), cdf).equals(expected)
+    unpacked = save(b"", "a.CEL.gz")
     unpacked.write_bytes(content)
     assert ns.read_cel(unpacked, cdf).equals(expected)
 
@@ -221,7 +212,7 @@ def test_compression_is_told_by_content_and_not_by_name(save, cdf):
 def test_limits(save, cdf, monkeypatch):
     monkeypatch.setattr(affymetrix_bytes, "MAX_FILE_BYTES", 10**6)
     with pytest.raises(ns.InputError, match="limit of 1 MB"):
-        ns.read_cel(save("a.CEL.gz", text_cel(scan(), CHIP) + bytes(10**6)), cdf)
+        ns.read_cel(save(text_cel(scan(), CHIP) + bytes(10**6), "a.CEL.gz"), cdf)
     monkeypatch.setattr(affymetrix, "MAX_INTENSITIES", 1000)
     with pytest.raises(ns.InputError, match="read 2 arrays or fewer"):
         ns.read_cel(["a.CEL", "b.CEL", "c.CEL"], cdf)

@@ -17,9 +17,8 @@ NSC # b,Drug name,FDA status,PubChem SID,BR:MCF7,LC:A549/ATCC,RE:786-0,Total exp
 
 
 @pytest.fixture
-def path(tmp_path):
-    (tmp_path / "activity.csv").write_text(ACTIVITY)
-    return tmp_path / "activity.csv"
+def path(save):
+    return save(ACTIVITY)
 
 
 def test_cellminer_activity_loses_its_annotation_and_says_what_was_repeated(path):

@@ -62,27 +62,18 @@ def string_aliases():
             yield from (f"9606.ENSP{i:011}\t{name}\tEnsembl_HGNC_{source}" for name in names)
 
 
-@pytest.fixture
-def file(tmp_path):
-    def file(text, name="map.txt"):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return file
-
-
 @pytest.mark.parametrize("lines", [complete_set, custom_download, string_aliases])
-def test_every_kind_of_name(file, lines):
-    names, notes = ns.read_gene_map(file("\n".join(lines()))).rename(pd.Index(EXPECTED))
+def test_every_kind_of_name(save, lines):
+    names, notes = ns.read_gene_map(save("\n".join(lines()))).rename(pd.Index(EXPECTED))
     assert list(names) == list(EXPECTED.values())
     assert [note.count for note in notes] == [9, 1, 1]
     assert "MLL2 → KMT2D" in notes[0].names
     assert (notes[1].names, notes[2].names) == (("MLL4",), ("191170",))
 
 
-def test_string_proteins_with_or_without_the_species(file):
+def test_string_proteins_with_or_without_the_species(save):
     lines = [*string_aliases(), *["1\tx\tUniProt_AC"] * 100, '1\t"open\tUniProt_DE_RecName']
-    gene_map = ns.read_gene_map(file("\n".join(lines)))
+    gene_map = ns.read_gene_map(save("\n".join(lines)))
     names, _ = gene_map.rename(pd.Index(["9606.ENSP00000000000", "ENSP00000000004.2"]))
     assert list(names) == ["TP53", "CAT"]
     assert ns.read_gene_map(gene_map) is gene_map
@@ -99,8 +90,8 @@ def test_string_proteins_with_or_without_the_species(file):
         "Gene name,NCBI gene (formerly Entrezgene) ID\nTP53,7157\nCAT,847\n,5\n",
     ],
 )
-def test_two_columns(file, text):
-    names, _ = ns.read_gene_map(file(text)).rename(pd.Index([7157, 847, 5]))
+def test_two_columns(save, text):
+    names, _ = ns.read_gene_map(save(text)).rename(pd.Index([7157, 847, 5]))
     assert list(names) == ["TP53", "CAT", "5"]
 
 
@@ -113,17 +104,17 @@ def test_two_columns(file, text):
         ("symbol,entrez_id\n", "no gene symbols"),
     ],
 )
-def test_what_is_no_gene_map(file, text, message):
+def test_what_is_no_gene_map(save, text, message):
     with pytest.raises(ns.InputError, match=message):
-        ns.read_gene_map(file(text))
+        ns.read_gene_map(save(text))
 
 
-def test_sets_and_scores_take_a_gene_map(file):
-    gene_map = file("\n".join(complete_set()))
-    sets = ns.read_gene_sets(file("S\tna\t7157\tp53\tMLL2\tX\n", "s.gmt"), gene_map=gene_map)
+def test_sets_and_scores_take_a_gene_map(save):
+    gene_map = save("\n".join(complete_set()))
+    sets = ns.read_gene_sets(save("S\tna\t7157\tp53\tMLL2\tX\n", "s.gmt"), gene_map=gene_map)
     assert sets == {"S": {"TP53", "KMT2D", "X"}}
     assert [note.count for note in sets.audit.notes] == [3, 1]
-    scores = ns.read_gene_scores(file("gene,p\n7157,0.2\np53,0.1\n", "p.csv"), gene_map=gene_map)
+    scores = ns.read_gene_scores(save("gene,p\n7157,0.2\np53,0.1\n", "p.csv"), gene_map=gene_map)
     assert scores.values.to_dict() == {"TP53": 0.1}
 
 
@@ -154,3 +145,10 @@ def test_overlap():
 def test_other_identifiers_are_refused(source):
     with pytest.raises(ns.InputError, match=r"it has 'A'.* matrix has '7157'.*gene_map"):
         source.overlap(["7157", "847"])
+
+
+@pytest.mark.parametrize("header", ["id,name", "entrez_id,symbol"])
+@pytest.mark.parametrize("nothing", ["#N/A", "N/A", "NaN", "NULL", "---"])
+def test_a_failed_lookup_is_no_symbol(save, header, nothing):
+    gene_map = ns.read_gene_map(save(f"{header}\n7157,TP53\n11,{nothing}\n12,{nothing}\n"))
+    assert list(gene_map.rename(pd.Index(["7157", "11", "12"]))[0]) == ["TP53", "11", "12"]

@@ -11,16 +11,6 @@ from netsurv.data import geo
 from tests.geo_files import GENES, PROBES, platform_text, series_text
 
 
-@pytest.fixture
-def save(tmp_path):
-    def save(text, name="series.txt"):
-        data = text if isinstance(text, bytes) else text.encode()
-        (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
-        return tmp_path / name
-
-    return save
-
-
 def respelled(delimiter):
     """The series as a spreadsheet saves it: rows padded, and quotes only where needed."""
     rows, out = csv.reader(series_text().splitlines(), delimiter="\t"), io.StringIO()

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from netsurv.data.cohort import Cohort
+from netsurv.data.covariates import Covariates
 from netsurv.data.read_cohort import read_cohort
 from netsurv.errors import InputError
 
@@ -214,3 +215,23 @@ def test_row_numbers_do_not_make_samples_of_numbered_genes():
 def test_a_matrix_with_row_numbers_is_not_paired_off_by_one(read):
     with pytest.raises(InputError, match="numbers its samples from 0"):
         read(["0", "1", "2"], "sample,time,event\n1,10,0\n2,20,1\n3,30,1\n")
+
+
+@pytest.mark.parametrize("patients", [("1.1", "1.10"), ("2019000000000011", "2019000000000012")])
+def test_patients_are_names_and_not_numbers(read, patients):
+    rows = "".join(f"S{i},{patient},{i + 1},1\n" for i, patient in enumerate(patients * 2))
+    cohort = read(["S0", "S1", "S2", "S3"], "sample,patient,time,event\n" + rows)
+    assert times(cohort) == {"S0": 1, "S1": 2}
+
+
+@pytest.mark.parametrize(("delimiter", "cell"), [("\t", "1,250"), (";", "1.250")])
+def test_a_covariate_that_may_hold_thousands_is_refused(read, delimiter, cell):
+    table = f"sample|time|event|ca125\nS0|1|1|{cell}\nS1|2|0|980\n".replace("|", delimiter)
+    with pytest.raises(InputError, match="may mark decimals or thousands"):
+        Covariates.read(read(["S0", "S1"], table).clinical, "ca125")
+
+
+@pytest.mark.parametrize("cells", [[1.125, None, 2], ["1.125", "", "2.0"], ["1,1250", "NA", "2"]])
+def test_a_covariate_in_a_column_of_objects(cells):
+    covariates = Covariates.read(pd.DataFrame({"ldh": cells}, dtype=object), "ldh")
+    np.testing.assert_array_equal(covariates.columns["ldh"], [1.125, np.nan, 2])

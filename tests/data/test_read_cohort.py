@@ -176,3 +176,18 @@ def test_the_audit_names_the_clinical_sheet(tmp_path):
         outcomes = pd.DataFrame({"id": ["a", "b"], "time": [1, 2], "event": [1, 0]})
         outcomes.to_excel(book, sheet_name="patients", index=False)
     assert "sheet 'patients'" in str(read_cohort(tmp_path / "e.csv", tmp_path / "c.xlsx").audit)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"transform": "ln"}, "transform must be"),
+        ({"time_unit": "eons"}, "time_unit is"),
+        ({"where": 3}, "where is 3"),
+        ({"gene_map": "absent-map.tsv"}, "absent-map"),
+        ({"platform": "absent-platform.tsv", "cdf": "a.cdf"}, "absent-platform"),
+    ],
+)
+def test_settings_are_refused_before_the_expression_is_read(settings, message):
+    with pytest.raises(InputError, match=message):
+        read_cohort("never-opened.tsv", **settings)

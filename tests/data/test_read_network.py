@@ -1,5 +1,4 @@
 import csv
-import gzip
 
 import networkx as nx
 import pandas as pd
@@ -18,14 +17,8 @@ def counts(network):
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(text, name="edges.txt", **options):
-        opener = gzip.open if name.endswith(".gz") else open
-        with opener(tmp_path / name, "wt", encoding="utf-8") as file:
-            file.write(text)
-        return read_network(tmp_path / name, **options)
-
-    return read
+def read(save):
+    return lambda text, name="edges.txt", **options: read_network(save(text, name), **options)
 
 
 @pytest.fixture

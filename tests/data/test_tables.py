@@ -12,7 +12,8 @@ from python_calamine import CalamineWorkbook
 
 import netsurv as ns
 from netsurv.data.formats import grid
-from netsurv.data.formats.delimited import open_lines, open_table
+from netsurv.data.formats.delimited import open_table
+from netsurv.data.formats.files import open_lines
 from netsurv.data.sources import load_expression, read_clinical
 from netsurv.errors import InputError
 
@@ -22,15 +23,6 @@ CLEAN = pd.DataFrame(
     ["P1", "007", "Zoë"],
 )
 TEXT = CLEAN.to_csv(index_label="gene")
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(content, name="table"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
 
 
 def workbook(**sheets):
@@ -74,9 +66,9 @@ def test_encodings(save, encoding, text):
 def test_excel_dates_and_sheets(save):
     path = save(workbook(genes=[*ROWS, [datetime(2020, 9, 2), 1, 2, 3]], patients=OUTCOMES))
     assert load_expression(path).matrix.index[-1] == "2020-09-02"
-    table, _ = read_clinical(path)
+    table, *_, notes = read_clinical(path)
     assert table.to_numpy().tolist() == [["7", "1.5", "1", "2020-03-04"], ["8", "2", "0", ""]]
-    assert "sheet 'patients'" in table.attrs["notes"][0].text
+    assert "sheet 'patients'" in notes[0].text
     assert read_clinical(path, "genes")[0].shape == (4, 4)
     with pytest.raises(InputError, match="one of 'genes', 'patients'"):
         read_clinical(path, "other")
@@ -281,14 +273,14 @@ def test_real_clinical_tables(real_data, file):
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as stream:
         lines = (line for line in stream if not line.startswith("#"))
         header, *rows = csv.reader(lines, delimiter="\t")
-    table, _ = read_clinical(path)
+    table = read_clinical(path).cells
     assert list(table) == header
     assert table.to_numpy().tolist() == [[cell.strip() for cell in row] for row in rows]
 
 
 def test_real_workbook_and_classes(real_data):
     path = real_data / "formats/tcga_cdr/TCGA-CDR-SupplementalTableS1_v2.xlsx"
-    table, _ = read_clinical(path)
+    table = read_clinical(path).cells
     top = pd.read_excel(path, engine="openpyxl", nrows=200)
     assert table.shape == (11_160, 34)
     assert table["bcr_patient_barcode"][:200].tolist() == top["bcr_patient_barcode"].tolist()

@@ -54,7 +54,7 @@ def test_logarithms_z_scores_and_mutations_are_used_as_given(logs_and_survival):
         logs * 10 + 50,
     ):
         np.testing.assert_array_equal(ns.Cohort(values, survival).expression, values)
-    with pytest.raises(ns.InputError, match="transform must be one of"):
+    with pytest.raises(ns.InputError, match="transform must be 'auto', 'none'"):
         ns.Cohort(logs, survival, transform="ln")
 
 

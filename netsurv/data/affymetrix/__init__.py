@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from os import PathLike
+from os.path import isdir
 from pathlib import Path
 
 import numpy as np
@@ -66,9 +67,21 @@ def cel_files(source: FilePath | Iterable[FilePath]) -> list[Path]:
     return files
 
 
-def _in_folder(folder: Path) -> list[Path]:
+def holds_cel_files(source: object) -> bool:
+    """Whether it is named as a CEL file, or is a folder with some."""
+    if not isinstance(source, str | PathLike):
+        return False
+    path = Path(source).expanduser()
+    return bool(_EXTENSIONS.search(path.name) or (isdir(path) and _listed(path)))
+
+
+def _listed(folder: Path) -> list[Path]:
     # macOS leaves a hidden ._name.CEL beside each file that it copies.
-    files = sorted(file for file in folder.glob("[!.]*") if _EXTENSIONS.search(file.name))
+    return sorted(file for file in folder.glob("[!.]*") if _EXTENSIONS.search(file.name))
+
+
+def _in_folder(folder: Path) -> list[Path]:
+    files = _listed(folder)
     if not files:
         raise InputError(
             f"{folder} has no .CEL or .CEL.gz files: unpack any archive, and name the folder "

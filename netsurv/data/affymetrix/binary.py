@@ -1,9 +1,8 @@
 """The bytes of CEL and CDF files, read so that no size in a header is taken on trust."""
 
-import io
 import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ...errors import InputError
-from ..formats.files import damaged, open_stream
+from ..formats.files import damaged, open_bytes, open_stream
 
 MAX_FILE_BYTES = 300_000_000
 MAX_CELLS = 10_000_000
-_PIECE_BYTES = 1_000_000
 
 
 class Cursor:
@@ -79,23 +77,12 @@ def checked_shape(file: Path, columns: int, rows: int) -> tuple[int, int]:
 @contextmanager
 def reading(file: Path, first_bytes: int | None = None) -> Iterator[bytes]:
     """A file's content, or its start. A failure to read or parse it becomes `InputError`."""
-    with open_stream(file) as stream:
-        data = stream.read(first_bytes) if first_bytes else _within_limit(file, stream.read)
+    remedy = "use the binary form of the file"
+    with open_stream(file) if first_bytes else open_bytes(file, MAX_FILE_BYTES, remedy) as stream:
+        data = stream.read(first_bytes or -1)
     try:
         yield data
     except InputError:
         raise
     except (ValueError, OverflowError):
         raise damaged(file) from None
-
-
-def _within_limit(file: Path, read: Callable[[int], bytes]) -> bytes:
-    content = io.BytesIO()
-    while piece := read(_PIECE_BYTES):
-        content.write(piece)
-        if content.tell() > MAX_FILE_BYTES:
-            raise InputError(
-                f"{file.name} holds more than the limit of {MAX_FILE_BYTES // 10**6} MB: use the "
-                "binary form of the file."
-            )
-    return content.getvalue()

@@ -12,13 +12,17 @@ from numpy.typing import NDArray
 from ...errors import InputError
 
 _MISSING = frozenset(
-    {"", "na", "n/a", "#n/a", "<na>", "nan", "null", ".", "-", "--", "'--", "–", "—", "?"}
+    {"", "na", "n/a", "#n/a", "<na>", "nan", "null", ".", "-", "--", "---", "'--", "–", "—", "?"}
     | {"missing", "unknown", "not available", "not applicable", "not reported", "not evaluated"}
     | {"[discrepancy]", "[pending]"}
 )
 _USUAL_MISSING = ("", "NA")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mrz|okt|dez)"  # also in German
+_DATE = re.compile(
+    rf"\d\d?-{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d{{1,4}}([-/.]\d{{1,4}}){{2}}([ T].*)?", re.IGNORECASE
+)
 _WHOLE = re.compile(r"\t *-?\d+ *\t")
 # A cell such as 1,234 may hold thousands; any other cell with the mark proves it a decimal mark.
 _DECIMAL = {
@@ -34,6 +38,20 @@ def is_missing(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.strip()) is not None
+
+
+def is_text(cell: str) -> bool:
+    return not (is_number(cell) or is_missing(cell) or cell.strip(" +-").casefold() == "inf")
+
+
+def is_date(name: str) -> bool:
+    """Whether it is what a spreadsheet makes of a gene such as SEPT2 or MARCH1."""
+    return _DATE.fullmatch(name) is not None
+
+
+def as_float(cell: str) -> float:
+    """The value of a cell that `is_number`, taking a comma for the decimal mark."""
+    return float(cell.replace(",", ".").replace("−", "-"))
 
 
 def are_measurements(names: Sequence[str]) -> bool:
@@ -103,6 +121,14 @@ class NumberReader:
             self._saw_whole_number = _WHOLE.search(text) is not None
 
 
+def read_numbers(cells: Sequence[str], source: str, delimiter: str) -> NDArray[np.float64]:
+    """`NumberReader`, for numbers that come all at once."""
+    reader = NumberReader(source, delimiter)
+    values = reader.read(cells)
+    reader.confirm()
+    return values
+
+
 def _floats(column: pa.Array, missing: Iterable[str]) -> NDArray[np.float64]:
     absent = pc.is_in(column, pa.array(list(missing)))
     if absent.true_count:
@@ -112,7 +138,7 @@ def _floats(column: pa.Array, missing: Iterable[str]) -> NDArray[np.float64]:
 
 def _number(cell: str, position: int) -> float:
     if is_number(cell):
-        return float(cell.replace(",", ".").replace("−", "-"))
+        return as_float(cell)
     if is_missing(cell):
         return np.nan
     raise NotANumber(position, cell)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import InputError, examples
-from .delimited import FilePath, open_lines
+from .files import FilePath, open_lines
 
 
 def read_cls(path: FilePath, samples: Iterable[str]) -> pd.Series:

@@ -104,6 +104,7 @@ def _add_neighbours(
     for edge in edges:
         for run in (range(edge, len(clinical)), range(edge - 1, -1, -1)):
             for column in run:
-                if not (clinical[column] or wordy[column] or (has_fractions and is_whole(column))):
+                # What lies beyond a clinical column is reached from that column's own edge.
+                if clinical[column] or not (wordy[column] or (has_fractions and is_whole(column))):
                     break
                 clinical[column] = True

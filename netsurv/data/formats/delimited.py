@@ -16,8 +16,7 @@ import pandas as pd
 from ...errors import InputError
 from ..audit import Note
 from .cells import is_missing, is_number
-from .files import FilePath as FilePath
-from .files import check_size, open_bytes, text_lines
+from .files import MAX_TABLE_BYTES, FilePath, check_size, open_bytes, text_lines
 from .gct import GctShape, gct_shape
 from .sheets import (
     Cells,
@@ -31,7 +30,6 @@ from .sheets import (
     read_sheet,
 )
 
-MAX_TABLE_BYTES = 250_000_000
 _HEAD_LINES = 60
 _QUOTED_NAME = re.compile(r'^"([^"\t,;]*)"(?=[\t,;])')
 
@@ -86,13 +84,6 @@ def open_table(
     """Stream a table from text, Excel or Parquet, gzipped or not, told apart by content."""
     with open_bytes(path, max_bytes) as file:
         yield file_table(Path(path).name, file, max_bytes, sheet, score)
-
-
-@contextmanager
-def open_lines(path: FilePath, max_bytes: int = MAX_TABLE_BYTES) -> Iterator[Iterator[str]]:
-    """Stream a text file, gzipped or not; failures become `InputError`."""
-    with open_bytes(path, max_bytes) as file:
-        yield text_lines(Path(path).name, file)
 
 
 def file_table(

@@ -15,7 +15,7 @@ import requests
 from tqdm import tqdm
 
 from ...errors import InputError
-from .delimited import MAX_TABLE_BYTES, FilePath
+from .files import MAX_TABLE_BYTES, FilePath
 
 CACHE_VARIABLE = "NETSURV_CACHE"
 
@@ -47,6 +47,15 @@ class _Absent(_Hopeless):
 
 def is_url(source: object) -> bool:
     return isinstance(source, str) and re.match(r"[A-Za-z][\w+.-]+://", source) is not None
+
+
+def source_name(source: object) -> str:
+    """What to call a source in messages."""
+    if is_url(source):
+        return PurePosixPath(str(source).partition("#")[0]).name
+    if isinstance(source, str | os.PathLike):
+        return Path(source).name
+    return "the CEL files" if isinstance(source, list | tuple) else f"the {type(source).__name__}"
 
 
 def local_file(

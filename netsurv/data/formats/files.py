@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from io import SEEK_END, TextIOWrapper
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from charset_normalizer import from_bytes
@@ -16,15 +16,18 @@ from ...errors import InputError
 
 FilePath = str | PathLike[str]
 
+MAX_TABLE_BYTES = 250_000_000
 MAX_LINE_CHARACTERS = 20_000_000
 _BLOCK_BYTES = 1 << 20
+_IN_MEMORY_BYTES = 32_000_000
+_KEEP_LESS = "keep fewer rows, columns or decimals"
 
 
-def check_size(name: str, size: int, max_bytes: int) -> None:
+def check_size(name: str, size: int, max_bytes: int, remedy: str = _KEEP_LESS) -> None:
     if size > max_bytes:
         raise InputError(
-            f"{name} holds more than the limit of {max_bytes // 10**6:,} MB, uncompressed: keep "
-            "fewer rows, columns or decimals."
+            f"{name} holds more than the limit of {max_bytes // 10**6:,} MB, uncompressed: "
+            f"{remedy}."
         )
 
 
@@ -51,7 +54,7 @@ def damaged(location: Path) -> InputError:
 
 
 @contextmanager
-def open_bytes(path: FilePath, max_bytes: int) -> Iterator[IO[bytes]]:
+def open_bytes(path: FilePath, max_bytes: int, remedy: str = _KEEP_LESS) -> Iterator[IO[bytes]]:
     """The file's content, decompressed once if it is gzipped; failures become `InputError`."""
     if not isinstance(path, str | PathLike):
         raise InputError(
@@ -61,13 +64,20 @@ def open_bytes(path: FilePath, max_bytes: int) -> Iterator[IO[bytes]]:
     location = Path(path).expanduser()
     with open_stream(location) as file, ExitStack() as stack:
         if isinstance(file, gzip.GzipFile):
-            # On disk, so that a file past the limit is refused without filling the memory.
-            packed, file = file, stack.enter_context(TemporaryFile())
+            # On disk if large, so that a file past the limit is refused without filling the memory.
+            packed, file = file, stack.enter_context(SpooledTemporaryFile(_IN_MEMORY_BYTES))
             while file.tell() <= max_bytes and (block := packed.read(_BLOCK_BYTES)):
                 file.write(block)
-        check_size(location.name, file.seek(0, SEEK_END), max_bytes)
+        check_size(location.name, file.seek(0, SEEK_END), max_bytes, remedy)
         file.seek(0)
         yield file
+
+
+@contextmanager
+def open_lines(path: FilePath, max_bytes: int = MAX_TABLE_BYTES) -> Iterator[Iterator[str]]:
+    """Stream a text file, gzipped or not; failures become `InputError`."""
+    with open_bytes(path, max_bytes) as file:
+        yield text_lines(Path(path).name, file)
 
 
 def text_lines(name: str, file: IO[bytes]) -> Iterator[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from .cells import NotANumber, NumberReader, are_measurements, is_missing, is_number
+from .cells import NotANumber, NumberReader, are_measurements, is_missing, is_number, is_text
 from .delimited import Row, Table, frame_table
 from .headings import heads_names, is_annotation
 from .sheets import cell_text, column_values, labels_and_header
@@ -131,10 +131,6 @@ def _complete(table: Table, row: Row, width: int) -> Row:
     return row if found == width else Row(row.line, "\t".join(table.fitted(row, width)))
 
 
-def _is_text(cell: str) -> bool:
-    return not (is_number(cell) or is_missing(cell) or cell.strip(" +-").casefold() == "inf")
-
-
 def _numeric_rows(
     rows: Iterator[Row], named: Named, known: set[int], text_rows: list[TextRow]
 ) -> Iterator[Row]:
@@ -142,14 +138,14 @@ def _numeric_rows(
     height = 0
     for row in rows:
         is_named = named(row.text.lstrip().partition("\t")[0].strip())
-        is_text = False
+        is_wordy = False
         if is_named or not is_number(row.text.rpartition("\t")[2]):
             cells = [cell for i, cell in enumerate(row.cells) if i not in known]
             if is_named:
-                is_text = any(map(_is_text, cells))
+                is_wordy = any(map(is_text, cells))
             elif not any(map(is_number, cells)):
-                is_text = 2 * sum(map(_is_text, cells)) > max(len(cells), 2)
-        if is_text:
+                is_wordy = 2 * sum(map(is_text, cells)) > max(len(cells), 2)
+        if is_wordy:
             text_rows.append((height, row.cells))
         else:
             height += 1
@@ -207,7 +203,7 @@ class _Parser:
 
     def _set_aside(self, row: Row, failed: int) -> None:
         for position, cell in enumerate(row.cells):
-            if position == failed or (self._numeric[position] and _is_text(cell)):
+            if position == failed or (self._numeric[position] and is_text(cell)):
                 if self._has_number[position]:
                     raise self._stray_text(row, position)
                 self._numeric[position] = False

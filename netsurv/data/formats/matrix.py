@@ -180,11 +180,12 @@ def _parts(
         raise InputError(f"{grid.name} holds no expression, only clinical data or annotation.")
     matrix = pd.DataFrame(grid.values, names, header, copy=False)
     kept_places = list(compress(places, across))
+    above = np.append(0, np.cumsum(down)).tolist()
     rows = [
-        Field(_heading(row, position), [row[i].strip() for i in kept_places], int(down[:at].sum()))
+        Field(_heading(row, position), [row[i].strip() for i in kept_places], above[at])
         for at, row in grid.rows
     ] + [
-        Field(names[i], list(map(cell_text, grid.values[i, across])), int(down[:i].sum()))
+        Field(names[i], list(map(cell_text, grid.values[i, across])), above[i])
         for i in np.flatnonzero(~down)
         if names[i] and names[i] not in summaries
     ]

@@ -9,9 +9,11 @@ import pandas as pd
 
 from ...errors import InputError
 from ..audit import Note
+from ..formats.download import source_name
 from ..formats.files import FilePath, open_stream
 from .characteristics import characteristics
-from .platform import NoGenes, collapse_probes, read_platform
+from .platform import NoGenes, read_platform
+from .probes import collapse_probes
 from .series_matrix import open_series, read_values
 from .site import is_accession, platform_file, series_file
 
@@ -51,28 +53,27 @@ def read_series(
 
     An accession brings its own platform. A file keeps its probe ids unless `platform` is given.
     """
-    with open_series(series_file(source), _name(source)) as series:
+    table = None if platform is None else read_platform(platform)
+    with open_series(series_file(source), source_name(source)) as series:
         clinical, notes = characteristics(series.samples, series.attributes)
         matrix = read_values(series)
     own = series.platform
-    if platform is not None:
-        table = read_platform(platform)
-    elif own and is_accession(source):
+    advice = f"no platform was given; set platform to {own or 'its table'} to get genes"
+    if table is None and own and is_accession(source):
         try:
             table = read_platform(own)
         except NoGenes:
             advice = f"{own} names no genes; set platform to a table with ID and Gene Symbol"
-            return matrix, clinical, [*notes, _uncollapsed(matrix, advice)]
-    else:
-        advice = f"no platform was given; set platform to {own or 'its table'} to get genes"
-        return matrix, clinical, [*notes, _uncollapsed(matrix, advice)]
+    if table is None:
+        notes.append(Note("Probes", f"kept under their own ids, since {advice}", len(matrix)))
+        return matrix, clinical, notes
     matrix, probe_notes = collapse_probes(matrix, table, own)
     return matrix, clinical, notes + probe_notes
 
 
 def read_characteristics(source: FilePath) -> pd.DataFrame:
     """Each sample's accession (`sample`), title, source name and characteristics, as text."""
-    with open_series(series_file(source), _name(source)) as series:
+    with open_series(series_file(source), source_name(source)) as series:
         return characteristics(series.samples, series.attributes)[0]
 
 
@@ -82,15 +83,7 @@ def files_of(source: FilePath, platform: FilePath | None = None) -> list[Path]:
         return [platform_file(source)]
     file = series_file(source)
     if platform is None and is_accession(source):
-        with open_series(file, _name(source)) as series:
+        with open_series(file, source_name(source)) as series:
             has_values = len(list(islice(series.rows, 2))) == 2
         platform = series.platform if has_values else None
     return [file] if platform is None else [file, platform_file(platform)]
-
-
-def _name(source: FilePath) -> str:
-    return Path(str(source).partition("#")[0]).name
-
-
-def _uncollapsed(matrix: pd.DataFrame, reason: str) -> Note:
-    return Note("Probes", f"kept under their own ids, since {reason}", len(matrix))

@@ -12,7 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 from ...errors import InputError, examples
-from ..formats.delimited import Row, Table, open_lines
+from ..formats.delimited import Row, Table
+from ..formats.files import open_lines
 from ..formats.grid import table_grid
 from .characteristics import SampleLines
 from .site import MAX_GEO_BYTES

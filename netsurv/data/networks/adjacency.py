@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import InputError, examples
-from ..formats.cells import NotANumber, NumberReader, is_missing, is_number
+from ..formats.cells import NotANumber, NumberReader, is_number, is_text
 from ..formats.delimited import open_table
 from ..formats.long_tables import MAX_LONG_TABLE_BYTES
+from ..patients.samples import match_names
 from .edge_columns import Cells
 from .edges import Edges
 
@@ -21,7 +22,7 @@ MAX_ADJACENCY_GENES = 15_000
 def is_adjacency(top: Cells, columns: Sequence[Cells]) -> bool:
     if len(top) < 3 or is_number(top[0]) or not columns[0]:
         return False
-    if not all(is_number(cell) or is_missing(cell) for column in columns[1:] for cell in column):
+    if any(is_text(cell) for column in columns[1:] for cell in column):
         return False
     across = set(top[1:])
     if not top[0] and not all(name.isdigit() for name in columns[0]):
@@ -87,8 +88,8 @@ def _column_order(name: str, rows: pd.Index, columns: pd.Index) -> NDArray[np.in
                 f"{name} repeats or lacks a name ({examples(wrong)}): "
                 "an adjacency matrix has one row and one column for each gene."
             )
-    as_in_r = rows.str.replace(r"[^\w.]", ".", regex=True).str.replace(r"^(?=\d)", "X", regex=True)
-    order = columns.get_indexer(rows.where(rows.isin(columns), as_in_r))
+    headings = match_names(rows, columns)
+    order = columns.get_indexer([headings.get(gene) for gene in rows])
     if len(rows) != len(columns) or len(set(order) - {-1}) != len(rows):
         alone = [*rows[order < 0], *columns.delete(order[order >= 0])]
         raise InputError(

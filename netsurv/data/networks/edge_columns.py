@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...errors import InputError, examples
-from ..formats.cells import are_measurements, is_missing, is_number
+from ..formats.cells import are_measurements, is_number, is_text
 from ..formats.headings import compact
 from ..gene_map import is_identifier
 from .edges import weight_heading
@@ -72,13 +72,11 @@ def _is_header(top: Cells, columns: Sequence[Cells]) -> bool:
         return True
     names = [*columns[0], *columns[1]]
     if list(top) == [str(i) for i in range(len(top))]:  # pandas' default headings
-        return any(map(_is_text, names)) or "0" not in names
-    if any(_is_text(cell) and cell in names for cell in top[:2]) or all(
-        map(is_identifier, top[:2])
-    ):
+        return any(map(is_text, names)) or "0" not in names
+    if any(is_text(cell) and cell in names for cell in top[:2]) or all(map(is_identifier, top[:2])):
         return weight_heading(top) is not None
     for position, (cell, column) in enumerate(zip(top, columns, strict=True)):
-        if _is_text(cell) and _numeric(column) and (position > 1 or are_measurements(column)):
+        if is_text(cell) and _numeric(column) and (position > 1 or are_measurements(column)):
             return True
     if not names:
         return False
@@ -113,7 +111,7 @@ def _evident_pair(
     if len(free) < 2:
         raise InputError(f"{name} needs two columns of genes: an edge list has one pair a row.")
     named = [i for i in free if head_genes([headings[i]])]
-    text = [i for i in free if any(map(_is_text, columns[i]))]
+    text = [i for i in free if any(map(is_text, columns[i]))]
     for found in (named, text, free):
         if len(found) == 2:
             return found[0], found[1]
@@ -160,9 +158,5 @@ def _may_head_weights(heading: str) -> bool:
     return not (is_p_value or _NO_WEIGHT.fullmatch(plain))
 
 
-def _is_text(cell: str) -> bool:
-    return not (is_number(cell) or is_missing(cell))
-
-
 def _numeric(column: Cells) -> bool:
-    return sum(map(is_number, column)) >= max(1, sum(map(_is_text, column)))
+    return sum(map(is_number, column)) >= max(1, sum(map(is_text, column)))

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ..audit import Note, naming
+from ..audit import Note, counting, naming
 from ..formats.cells import is_missing
 from ..formats.headings import compact
 from ..gene_map import GeneMapSource, current_symbols
@@ -99,14 +99,13 @@ class Edges:
             )
         if not self._read:
             raise InputError(f"{self.source} has no edges: check that the file is whole.")
+        weak = self._read - self._kept
         notes = [
             Note("Network", f"edges read from {self.source}", self._read + self._unnamed),
             *self.notes,
+            *counting("Network", "edges dropped for an unnamed gene", self._unnamed),
+            *counting("Network", f"edges weaker than {self._min_weight:g} dropped", weak),
         ]
-        if self._unnamed:
-            notes.append(Note("Network", "edges dropped for an unnamed gene", self._unnamed))
-        if weak := self._read - self._kept:
-            notes.append(Note("Network", f"edges weaker than {self._min_weight:g} dropped", weak))
         symbols, renamed = current_symbols(pd.Index(list(self._genes)), gene_map, "Network")
         merged, genes = pd.factorize(symbols)
         shared = symbols[symbols.duplicated()].unique()

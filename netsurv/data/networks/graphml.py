@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import InputError, examples
-from ..formats.delimited import open_lines
+from ..formats.files import open_lines
 from ..formats.headings import compact
 from .edges import Edges, weight_heading
 

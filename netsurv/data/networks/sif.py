@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import InputError, examples
 from ..formats.cells import is_number
-from ..formats.delimited import open_lines
+from ..formats.files import open_lines
 from .edge_columns import head_genes
 from .edges import Edges
 

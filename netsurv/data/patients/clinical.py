@@ -1,17 +1,18 @@
 """Clinical tables as text: joining several, choosing rows, and typing the columns."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from typing import Any, NamedTuple
+from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...errors import InputError, examples
 from ..audit import Note, naming
-from ..formats.cells import NumberReader, is_missing, is_number
-from ..formats.tables import compact
-from ..sources import read_clinical, source_name
+from ..formats.cells import is_missing, is_number, read_numbers
+from ..formats.headings import compact
+from ..formats.tables import TextTable
+from ..sources import read_clinical
 from .column_names import named_column
 from .outcome import plain_label
 from .pairing import Condition, heads_patients
@@ -21,34 +22,20 @@ from .samples import matching_rows
 Where = Mapping[str, object]
 
 
-class ClinicalTable(NamedTuple):
-    cells: pd.DataFrame
-    source: str
-    delimiter: str
-    notes: Sequence[Note] = ()
-
-
-def read_clinical_tables(sources: Any, sheet: str | None) -> ClinicalTable:
+def read_clinical_tables(sources: Any, sheet: str | None) -> TextTable:
     """One table, or a list of them joined on their shared column of names."""
-    tables = []
-    for source in sources if isinstance(sources, list | tuple) else [sources]:
-        cells, delimiter = read_clinical(source, sheet)
-        notes = cells.attrs.pop("notes", ())
-        tables.append(ClinicalTable(cells, source_name(source), delimiter, notes))
+    listed = sources if isinstance(sources, list | tuple) else [sources]
+    tables = [read_clinical(source, sheet) for source in listed]
     if not tables:
         raise InputError("The list of clinical files is empty: name at least one.")
     return reduce(_joined, tables)
 
 
-def conditions(table: ClinicalTable, where: Where | None) -> list[Condition]:
+def conditions(table: TextTable, where: Where | None) -> list[Condition]:
     """For each column in `where`, the rows that have one of its values, or none of them."""
-    if not isinstance(where, Mapping | None):
-        raise InputError(f"where is {where!r}: give columns and values, as in {{'stage': 'III'}}.")
     found = []
     for name, given in (where or {}).items():
         column = named_column(table.cells, table.source, "where", str(name))
-        if list(table.cells.columns).count(column) > 1:
-            raise InputError(f"{table.source} has several columns named {column!r}: keep one.")
         cells = table.cells[column]
         labels = cells.map(_comparable)
         excluding = isinstance(given, Mapping) and list(given) == ["not"]
@@ -78,10 +65,8 @@ def typed(cells: pd.DataFrame, delimiter: str) -> tuple[pd.DataFrame, list[Note]
         if known.str.fullmatch(r"0\d+").any():  # Codes such as 007 are names.
             continue
         if words.empty:
-            numbers = NumberReader(f"column {name!r}", delimiter)
             try:
-                values = numbers.read(column.tolist())
-                numbers.confirm()
+                values = read_numbers(column.tolist(), f"column {name!r}", delimiter)
                 columns[position] = pd.Series(values, cells.index)
             except InputError as error:
                 notes.append(Note("Clinical", f"kept as text, since {str(error).rstrip('.')}"))
@@ -96,7 +81,7 @@ def _comparable(value: object) -> str:
     return plain_label(value).casefold()
 
 
-def _joined(first: ClinicalTable, second: ClinicalTable) -> ClinicalTable:
+def _joined(first: TextTable, second: TextTable) -> TextTable:
     ours, theirs = (table.cells.drop(columns="", errors="ignore") for table in (first, second))
     key, other_key = _keys(first.cells, second.cells)
     our_names, their_names = first.cells.iloc[:, key], second.cells.iloc[:, other_key]
@@ -115,17 +100,11 @@ def _joined(first: ClinicalTable, second: ClinicalTable) -> ClinicalTable:
     unmatched = sorted(set(range(len(theirs))) - {other for _, other in pairs})
     rows, other_rows = np.array(pairs + [(-1, other) for other in unmatched]).T
 
-    def at(table: pd.DataFrame, positions: Sequence[int]) -> pd.DataFrame:
+    def at(table: pd.DataFrame | pd.Series, positions: Sequence[int]) -> Any:
         return table.reset_index(drop=True).reindex(positions, fill_value="").reset_index(drop=True)
 
     # The longer of two barcodes says more.
-    names = (
-        at(our_names.to_frame(), rows)
-        .iloc[:, 0]
-        .combine(
-            at(their_names.to_frame(), other_rows).iloc[:, 0], lambda *both: max(both, key=len)
-        )
-    )
+    names = at(our_names, rows).combine(at(their_names, other_rows), partial(max, key=len))
     key_names = [our_names.name, their_names.name]
     left = at(ours.drop(columns=key_names[0], errors="ignore"), rows)
     right = at(theirs.drop(columns=key_names[1], errors="ignore"), other_rows)
@@ -137,7 +116,7 @@ def _joined(first: ClinicalTable, second: ClinicalTable) -> ClinicalTable:
     cells = pd.concat([names, left, right.loc[:, ~shared]], axis=1)
     # Points may group thousands only in a file with semicolons, so that is the careful choice.
     delimiter = ";" if ";" in (first.delimiter, second.delimiter) else first.delimiter
-    return ClinicalTable(cells, f"{first.source} with {second.source}", delimiter, notes)
+    return TextTable(cells, f"{first.source} with {second.source}", delimiter, notes)
 
 
 def _keys(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[int, int]:

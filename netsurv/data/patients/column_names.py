@@ -1,13 +1,12 @@
 """What the usual names of clinical columns mean: times, events, dates and units."""
 
 import re
-from difflib import get_close_matches
 
 import pandas as pd
 
-from ...errors import InputError, examples
 from ..formats.cells import is_missing, is_number
-from ..formats.tables import compact
+from ..formats.headings import compact
+from ..formats.tables import column_position
 from .barcodes import parse_barcode
 from .outcome import TIME_UNITS
 
@@ -96,17 +95,10 @@ def outcome_candidates(table: pd.DataFrame) -> tuple[dict[str, str], dict[str, s
 
 def named_column(table: pd.DataFrame, source: str, role: str, name: str | None) -> str | None:
     """The column that the setting `role` names, whatever its case and punctuation."""
-    if name is None or name in table.columns:
-        return name
-    alike = [column for column in table.columns if compact(column) == compact(str(name))]
-    if len(alike) != 1:
-        near = get_close_matches(str(name), list(table.columns))
-        nearest_first = dict.fromkeys([*near, *filter(None, table.columns)])
-        raise InputError(
-            f"{source} has no column {name!r}: set {role} to one of "
-            f"{examples(alike or nearest_first, 12)}."
-        )
-    return alike[0]
+    if name is None:
+        return None
+    headings: list[str] = list(table.columns)
+    return headings[column_position(headings, str(name), source, f"set {role} to one of")]
 
 
 def unit_in_name(column: str) -> str | None:

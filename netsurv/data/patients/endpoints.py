@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...errors import InputError, examples
 from ..audit import Note, naming
-from ..formats.tables import compact
+from ..formats.headings import compact
 from .column_names import (
     CONTACT_DATE,
     CONTACT_TIME,

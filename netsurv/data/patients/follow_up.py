@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ..audit import Note, naming
-from ..formats.cells import NotANumber, NumberReader
+from ..formats.cells import NotANumber, read_numbers
 from .column_names import may_mark_survivors, plain_name
 from .dates import day_numbers
 from .endpoints import Endpoint
@@ -61,16 +61,14 @@ def read_survival(
 
 
 def _numbers(cells: pd.Series, source: str, delimiter: str) -> pd.Series:
-    numbers = NumberReader(f"Column {cells.name!r} of {source}", delimiter)
     try:
-        time = numbers.read(cells.tolist())
+        time = read_numbers(cells.tolist(), f"Column {cells.name!r} of {source}", delimiter)
     except NotANumber as error:
         raise InputError(
             f"Patient {cells.index[error.position]!r} has {error.cell!r} in column "
             f"{cells.name!r} of {source}: follow-up must be a plain number, or empty; name "
             "columns of dates with start and end."
         ) from None
-    numbers.confirm()
     return pd.Series(time, cells.index)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from ...errors import InputError, examples
 from ..audit import Note
 from ..formats.cells import is_missing
-from ..formats.tables import compact
+from ..formats.headings import compact
 from .barcodes import parse_barcode
 from .pairing import heads_patients
 from .row_numbers import counts_rows, heads_ids, heads_samples, refuse_row_numbers

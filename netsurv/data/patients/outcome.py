@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...errors import InputError, examples
 from ..audit import Note, naming
-from ..formats.cells import is_missing, is_number
+from ..formats.cells import as_float, is_missing, is_number
 from .event_words import meaning
 
 EventValue = str | float | Sequence[str | float]
@@ -79,7 +79,7 @@ def distinct_labels(column: pd.Series) -> set[str]:
 def plain_label(value: object) -> str:
     """The value as text, in which 1, 1.0 and '1,0' are the same."""
     text = str(value).strip()
-    return f"{float(text.replace(',', '.').replace('−', '-')):.15g}" if is_number(text) else text
+    return f"{as_float(text):.15g}" if is_number(text) else text
 
 
 def _mapping_notes(labels: pd.Series, event: pd.Series) -> list[Note]:
@@ -191,13 +191,14 @@ def _chosen_codes(labels: list[str], event_value: EventValue) -> dict[str, int]:
 
 def _refuse_slips(censored: list[str], codes: dict[str, int]) -> None:
     """Labels that would pass for censored, but look like a typing error or like 'not known'."""
+    events = [label for label in codes if codes[label]]
     for label in censored:
         if len(censored) > 1 and _STAND_IN_CODE.fullmatch(label):
             raise InputError(
                 f"The event code {label!r} may mean 'not known': leave those cells empty, or "
                 "give them the code for censored."
             )
-        for event in (other for other in codes if codes[other]):
+        for event in events:
             if _usual_code(label) is None and _is_misspelt(_word(label), _word(event)):
                 raise InputError(
                     f"The event label {label!r} looks like {event!r} misspelt: correct it, or "

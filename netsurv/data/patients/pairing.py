@@ -153,9 +153,9 @@ def pair_samples(
     return Pairing(samples[positions].rename("sample"), positions, first_rows, notes)
 
 
-def _text(table: pd.DataFrame) -> pd.DataFrame:
+def _text(table: pd.DataFrame, spell: Callable[[object], str] = plain_label) -> pd.DataFrame:
     """Cells as comparable text, empty where they are missing."""
-    cells = table.astype(object).map(plain_label).astype(object)
+    cells = table.astype(object).map(spell).astype(object)
     return cells.mask(table.isna().to_numpy(bool) | cells.map(is_missing).to_numpy(bool), "")
 
 
@@ -166,9 +166,8 @@ def _tissues(details: pd.DataFrame) -> tuple[NDArray[np.bool_], NDArray[np.bool_
         if _TISSUE_COLUMN.fullmatch(plain_name(str(column))):
             words = [str(cell).casefold().replace("_", " ") for cell in cells]
             marked = np.array([_NORMAL.match(word) is not None for word in words])
-            normal |= (
-                marked & ~marked.all()
-            )  # The common reference of two-colour arrays is no mark.
+            # The common reference of two-colour arrays is no mark.
+            normal |= marked & ~marked.all()
             primary |= np.array([word.startswith("primary") for word in words])
     return normal, primary
 
@@ -187,7 +186,8 @@ def _agreeing_repeats(groups: list[list[int]], outcome: pd.DataFrame) -> list[st
 
 def _patient_columns(details: pd.DataFrame) -> pd.DataFrame:
     columns = details.iloc[:, [i for i, name in enumerate(details) if heads_patients(name)]]
-    text = _text(columns)
+    # As names, not numbers: 1.1 and 1.10 are two patients.
+    text = _text(columns, lambda cell: str(cell).strip().removesuffix(".0"))
     # 'patient: yes' on every row names nobody.
     return text.loc[:, (text.nunique() > 2).to_numpy(bool) | (len(text) <= 6)]
 
