@@ -1,6 +1,7 @@
 """Checks of a single setting: a number within bounds, or one of a few words."""
 
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,16 @@ def number(name: str, value: Any, lowest: float, highest: float = np.inf) -> flo
     if np.ndim(value):
         raise InputError(f"{name} must be a single number.")
     return float(numbers(name, value, lowest, highest)[0])
+
+
+def number_below(name: str, value: Any, limit: float, positive: bool = False) -> float:
+    """A number from 0, or above 0 if `positive`, that stays short of `limit`."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not is_number or not 0 <= value < limit or (positive and not value):
+        upper = f" and below {limit:,}" if limit < np.inf else ""
+        lower = "above 0" if positive else "at least 0"
+        raise InputError(f"{name} must be a number {lower}{upper}, not {value!r}.")
+    return float(value)
 
 
 def one_of(name: str, value: object, choices: Sequence[str]) -> None:

@@ -5,13 +5,13 @@ In each, labels are matched by sample name, and a sample without one is left out
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.labels import labelled_samples, two_classes
+from ..checks import number_below
+from ..data.labels import TwoClasses, labelled_samples, two_classes
 from ..errors import InputError
 from ..markup import paragraph_html, table_html
 from ..resampling import RandomState, draw_permutations, resolve_seed, single_threaded, whole_number
@@ -73,7 +73,10 @@ def t_test(expression: Any, labels: Any, pooled: bool = False, up: Hashable = No
     The difference is class `up` minus the other. By default that is "high" beside "low", and
     otherwise the label that sorts last (True, 1); `attrs["up"]` and `attrs["down"]` name the two.
     """
-    data = two_classes(expression, labels, up)
+    return t_table(two_classes(expression, labels, up), pooled)
+
+
+def t_table(data: TwoClasses, pooled: bool) -> pd.DataFrame:
     tests = t_tests(data.matrix.values, data.is_up, pooled)
     table = pd.DataFrame(tests._asdict(), data.matrix.genes)
     table.attrs = {"up": data.up, "down": data.down}
@@ -93,8 +96,7 @@ def sam(
     Genes are called at the smallest delta whose median false discovery rate is at most `fdr`.
     `up` is as in `t_test`. A missing value takes its gene's mean.
     """
-    if not isinstance(fdr, Real) or not 0 <= float(fdr) < 1:
-        raise InputError(f"fdr must be at least 0 and below 1, such as 0.25, not {fdr!r}.")
+    fdr = number_below("fdr", fdr, 1)
     matrix, is_up, up, down = two_classes(expression, labels, up)
     most = min(_MOST_PERMUTATIONS, _MOST_PERMUTED_SCORES // len(matrix.genes))
     permutations = whole_number("permutations", permutations, 1, most)

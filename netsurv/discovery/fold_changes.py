@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..data.labels import two_classes
 from ..errors import InputError
-from .filters import t_test
+from .filters import t_table
 
 _LARGEST_LOG2 = 100
 
@@ -26,7 +26,7 @@ def fold_changes(
         raise InputError(
             f"Fold changes need log2 values, but some exceed {_LARGEST_LOG2}: take log2 first."
         )
-    tests = t_test(log2_expression, labels, pooled, up)
+    tests = t_table(data, pooled)
     known = ~np.isnan(data.matrix.values)
     table = tests.rename(columns={"difference": "log2_fold_change"})
     table.insert(0, "fold_change", np.exp2(tests["difference"]))

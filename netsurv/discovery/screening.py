@@ -25,7 +25,8 @@ class Screen(TransformerMixin, BaseEstimator):
         From `read_gene_scores`. Keeps p-values below `threshold` (0.05 by default), or scores
         that reach it (by default every listed gene).
     top
-        Keeps this many genes, by the size of their univariate Cox z.
+        Keeps this many genes, by the size of their univariate Cox z. That ignores a later model's
+        covariates and strata, so a gene that only mirrors them can take a place.
     """
 
     def __init__(

@@ -118,8 +118,6 @@ def bayes_signature(model: Any, cohort: Cohort, inputs: Mapping[str, str]) -> Ba
     bayes = final_estimator(model)
     if not hasattr(bayes, "densities_"):
         raise InputError("A signature needs a fitted model: call fit on the cohort first.")
-    if not isinstance(cohort, Cohort):
-        raise InputError(f"cohort is a {type(cohort).__name__}: give the model's training Cohort.")
     values = gene_values(cohort.expression, pd.Index(bayes.genes_, name="gene", dtype=object))
     centre, spread, fit = values.mean(), values.std(), bayes.densities_
     scores = ordered_posterior(fit.log_odds(values.to_numpy(float)))

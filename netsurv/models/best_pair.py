@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..data.training import GeneMatrix, Outcome
 from ..discovery.pairs import rank_pairs
-from ..discovery.pairs.search import MOST_PAIR_GENES, PAIR_GENES
+from ..discovery.pairs.search import MOST_PAIR_GENES, PAIR_GENES, most_variable
 from ..errors import InputError
 from ..resampling import whole_number
 from ..solvers.compiled import Array
@@ -47,9 +47,9 @@ class BestPair(CoxModel):
         if self.uses_clinical():
             raise InputError("BestPair takes no covariates or strata: use AutoCox or FastCox.")
         keep = whole_number("max_genes", self.max_genes, 2, MOST_PAIR_GENES)
-        varying = np.flatnonzero(design.inverse_scale > 0)
-        columns = np.sort(varying[np.argsort(design.inverse_scale[varying], kind="stable")[:keep]])
-        values = design.values[columns, :n].astype(float) + design.remainder[columns, :n]
+        columns, values = most_variable(
+            design, n, min(keep, int(np.count_nonzero(design.inverse_scale)))
+        )
         matrix = GeneMatrix(values.T, pd.RangeIndex(n), genes[columns])
         return _PairSearch(matrix, columns, len(genes), self.ties)
 

@@ -28,10 +28,7 @@ def linear_form(model: Any, cohort: Cohort) -> tuple[pd.DataFrame, Array]:
             "A signature needs a fitted NetCox, AdaLnet, FastCox, AutoCox, BestPair or hybrid "
             "model, or a pipeline ending in one: call fit on the cohort first."
         )
-    if not isinstance(cohort, Cohort):
-        raise InputError(f"cohort is a {type(cohort).__name__}: give the model's training Cohort.")
     expression = cohort.expression
-    centre, spread = expression.mean(), expression.std()
     covariates = cox.coding_.read(cohort.clinical) if cox.coding_.terms else None
 
     def gene_scores(patients: pd.DataFrame) -> Array:
@@ -42,23 +39,28 @@ def linear_form(model: Any, cohort: Cohort) -> tuple[pd.DataFrame, Array]:
         return scores - cox.covariate_scores(alike)
 
     scores = gene_scores(expression)
-    deviations = np.nan_to_num(expression.to_numpy() - centre.to_numpy())
 
-    def reproduces(coef: pd.Series) -> bool:
-        error = np.abs(deviations @ coef.to_numpy() - scores).max()
+    def in_use(coef: pd.Series) -> pd.DataFrame:
+        used = expression.loc[:, coef.to_numpy() != 0]
+        return pd.DataFrame(
+            {"coef": coef[used.columns], "centre": used.mean(), "spread": used.std()}
+        )
+
+    def reproduces(genes: pd.DataFrame) -> bool:
+        deviations = (expression[genes.index] - genes["centre"]).fillna(0.0)
+        error = np.abs(deviations.to_numpy() @ genes["coef"].to_numpy() - scores).max()
         return bool(error <= _AGREEMENT * np.abs(scores).max())
 
-    coef = cox.coef_.reindex(expression.columns, fill_value=0.0)
-    if model is not cox and not reproduces(coef):
-        coef = _probed(gene_scores, centre, spread)
-    if not reproduces(coef):
+    genes = in_use(cox.coef_.reindex(expression.columns, fill_value=0.0))
+    if model is not cox and not reproduces(genes):
+        genes = in_use(_probed(gene_scores, expression.mean(), expression.std()))
+    if not reproduces(genes):
         raise InputError(
             "The model's score is not a weighted sum of this cohort's centred genes: give the "
             "cohort that it was fitted on, and apply steps such as logarithms before building it."
         )
-    sizes = (coef * spread).abs()
+    sizes = (genes["coef"] * genes["spread"]).abs()
     strongest = sizes[sizes > _ROUNDING * sizes.max()].sort_values(ascending=False, kind="stable")
-    genes = pd.DataFrame({"coef": coef, "centre": centre, "spread": spread})
     return genes.loc[strongest.index].rename_axis("gene"), scores
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ..checks import number_below
 from ..data.patients.samples import as_names, match_names
 from ..errors import InputError, examples
 from .raw_values import foreign_transform, training_transform, transformed
@@ -68,10 +69,7 @@ def _as_table(table: object, role: str) -> pd.DataFrame:
 
 
 def missing_weight(standard: pd.DataFrame, weights: pd.Series, limit: float) -> pd.Series:
-    if not (isinstance(limit, int | float) and 0 <= limit < 1):
-        raise InputError(
-            f"The missing weight allowed is {limit!r}: give a share from 0 to under 1."
-        )
+    limit = number_below("The missing weight allowed, a share,", limit, 1)
     gaps = standard.isna()
     missing = (gaps * weights).sum(axis=1).astype(float)
     if (over := missing > limit).any():

@@ -80,6 +80,10 @@ class Signature:
         from .linear_form import linear_form
         from .provenance import provenance
 
+        if not isinstance(cohort, Cohort):
+            raise InputError(
+                f"cohort is a {type(cohort).__name__}: give the model's training Cohort."
+            )
         if isinstance(final_estimator(model), BayesScore):
             return bayes_signature(model, cohort, inputs or {})
         genes, scores = linear_form(model, cohort)

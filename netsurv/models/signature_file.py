@@ -42,7 +42,7 @@ class _Gene(_Strict):
     gene: Annotated[str, Field(min_length=1)]
     coef: float
     centre: float
-    spread: Annotated[float, Field(gt=0)]
+    spread: _Positive
 
 
 class _BayesGene(_Strict):
@@ -82,7 +82,7 @@ class _Term(_Strict):
     level: str | None
     coef: float
     centre: float
-    spread: Annotated[float, Field(gt=0)]
+    spread: _Positive
 
 
 class _TrainingRange(_Strict):

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 from ..data.covariates import CovariateCoding, Covariates
 from ..data.training import Outcome
@@ -12,8 +11,6 @@ from ..models.fitted import final_estimator
 from ..solvers.compiled import Array
 from ..solvers.covariates import adjusted_for
 from .folds import shares_work, uses_clinical
-
-_STEEPEST = 5.0  # log hazard ratio per standard deviation, for scores that order deaths perfectly
 
 
 class Forecast(NamedTuple):
@@ -60,12 +57,8 @@ def forecast(
 def _slope(scores: Array, outcome: Outcome) -> float:
     if not np.ptp(scores):
         return 0.0
-    order = np.argsort(outcome.time)
-    first_at_risk = np.searchsorted(outcome.time[order], outcome.time[outcome.event])
-
-    def loss(slope: float) -> float:
-        linear = slope * scores / scores.std()
-        log_at_risk = np.logaddexp.accumulate(linear[order][::-1])[::-1]
-        return float(np.sum(log_at_risk[first_at_risk] - linear[outcome.event]))
-
-    return float(minimize_scalar(loss, bounds=(0, _STEEPEST), method="bounded").x / scores.std())
+    standard = (scores - scores.mean()) / scores.std()
+    # Breslow's ties, as in the baseline. A prior holds scores that order the deaths perfectly.
+    no_folds = np.empty((0, len(scores)), bool)
+    _, (coef,) = adjusted_for(standard[:, None], outcome.ordered("breslow"), no_folds)
+    return float(max(coef, 0.0) / scores.std())

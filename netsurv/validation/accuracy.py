@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from lifelines import KaplanMeierFitter
 
 from ..data.training import Outcome
 from ..markup import paragraph_html, table_html
@@ -15,6 +14,7 @@ from ..solvers.ranks import concordance
 from .absolute_risk import Forecast
 from .horizons import horizon_label, why_not_estimable
 from .metrics import brier_score, concordances, dynamic_auc, uno_limit
+from .observed import equal_bands, observed_risk
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,8 +62,7 @@ class Accuracy:
     def calibration(self, horizon: float) -> pd.DataFrame:
         """Predicted and Kaplan-Meier risk in groups of like prediction, at a column of `risks`."""
         risk = self.risks[horizon]
-        count = np.clip(len(risk) // _SMALLEST_GROUP, 1, _CALIBRATION_GROUPS)
-        groups = np.searchsorted(np.quantile(risk, np.arange(1, count) / count), risk)
+        groups = equal_bands(risk, _CALIBRATION_GROUPS, _SMALLEST_GROUP)
         rows = [
             (len(part), risk[part.index].mean(), *observed_risk(part, horizon))
             for _, part in self.survival.groupby(groups)
@@ -180,18 +179,3 @@ def _concordance_table(
         {"estimate": concordances(outcome, score, fold, limit), "lower": lower, "upper": upper},
         ["Harrell", "Uno"],
     )
-
-
-def observed_risk(survival: pd.DataFrame, horizon: float) -> tuple[float, float, float]:
-    """With its 95% interval; NaN if the group's follow-up ends before the horizon."""
-    curve = KaplanMeierFitter().fit(survival["time"], survival["event"])
-    surviving = curve.predict(horizon)
-    if surviving > 0 and survival["time"].max() < horizon:
-        return (np.nan, np.nan, np.nan)
-    upper, lower = 1 - curve.confidence_interval_.loc[:horizon].iloc[-1]
-    if surviving in (0, 1):
-        # Greenwood's interval has no width here; the exact binomial one stands in.
-        followed = np.count_nonzero((survival["time"] >= horizon) | (survival["event"] == 1))
-        bound = 0.025 ** (1 / followed)
-        lower, upper = (0.0, 1 - bound) if surviving else (bound, 1.0)
-    return 1 - surviving, lower, upper

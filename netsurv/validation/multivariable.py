@@ -20,7 +20,7 @@ from ..solvers.compiled import Array
 from ..verdict import LEVEL
 from .accuracy import outcome_of
 from .estimable import COLLINEAR, FITTED, estimable_terms
-from .scores.patients import NOT_INDEPENDENT, scores_and_folds
+from .scores.patients import NOT_INDEPENDENT, scored_patients
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -96,7 +96,9 @@ def multivariable_cox(
     are compared only within them. `independent=True` states that the score owes nothing to this
     cohort's outcomes, as in external validation; only then are there p-values.
     """
-    values, fold = scores_and_folds(score, cohort, independent)
+    patients = scored_patients(score, cohort, independent)
+    values = patients["score"].to_numpy()
+    fold = pd.factorize(patients["fold"], use_na_sentinel=False)[0] if "fold" in patients else None
     outcome = outcome_of(cohort.survival)
     clinical = Covariates.read(cohort.clinical, covariates, strata, outcome)
     coding = CovariateCoding.of(clinical)

@@ -225,7 +225,7 @@ def test_triples_are_ranked_by_their_weakest_gene(n_jobs, monkeypatch):
     ("call", "message"),
     [
         (lambda c: ns.scan_pairs(c, 100), "use at least 1,000"),
-        (lambda c: ns.scan_pairs(c, threshold=5), "between 0 and 1"),
+        (lambda c: ns.scan_pairs(c, threshold=5), "above 0 and below 1"),
         (lambda c: ns.scan_pairs(c, 10**7), "permutations must be"),
         (lambda c: ns.scan_pairs(c, max_genes=20_000), "max_genes must be"),
         (lambda c: ns.scan_singles(c.expression), "needs a Cohort"),

@@ -165,3 +165,14 @@ def test_bonome_is_refused_against_its_own_panel_under_any_names(real_data):
     with pytest.raises(ns.InputError, match="test on another cohort"):
         ns.validate_external(MODEL, bonome, test, drop_shared=True)
     assert shared_patients(tcga, bonome).empty
+
+
+def test_every_test_cohort_is_checked_before_any_fit():
+    class NeverFitted:
+        def fit(self, X, y):
+            pytest.fail("fitted before the refusal")
+
+        predict = fit
+
+    with pytest.raises(ns.InputError, match="second: The training and test cohorts share"):
+        ns.validate_external(NeverFitted(), TRAIN, {"first": TEST, "second": TRAIN})

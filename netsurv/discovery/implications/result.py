@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...checks import number_below
 from ...errors import InputError, examples
 from ...solvers.compiled import Array
 from ...solvers.implications.beliefs import LiteralGraph, literal_graph, propagate
 from ...solvers.implications.counts import Bits
 from ...solvers.implications.rules import Thresholds
 from ..edges import RuleNetwork
-from .search import checked_below
 
 
 def gene_positions(genes: pd.Index, names: list[Any], setting: str) -> Array:
@@ -57,7 +57,7 @@ class ImplicationNetwork(RuleNetwork):
             raise InputError(f"{examples(unclear)} must be observed as True (up) or False (down).")
         down = np.array([not up for up in states.values()], bool)
         literals = 2 * gene_positions(self.genes, list(states), "observed") + down
-        masses = propagate(self._graph, literals, checked_below("tolerance", tolerance, 1))
+        masses = propagate(self._graph, literals, number_below("tolerance", tolerance, 1))
         table = pd.DataFrame(masses, self.genes.rename("gene"), ["up", "down", "unknown"])
         return table.assign(score=table["up"] + table["unknown"] / 2)
 

@@ -1,13 +1,12 @@
 """The search for links at the level of arrays, for loops that call it thousands of times."""
 
 from collections.abc import Iterable
-from numbers import Real
-from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 from scipy.special import ndtri
 
+from ...checks import number_below
 from ...errors import InputError
 from ...solvers.compiled import Array
 from ...solvers.implications.counts import Bits
@@ -37,17 +36,11 @@ def thresholds(
     if not isinstance(exact, bool | np.bool_):
         raise InputError(f"exact must be True or False, not {exact!r}.")
     return Thresholds(
-        checked_below("min_precision", min_precision, 1),
-        checked_below("min_scope", min_scope, 1),
-        checked_below("min_z", min_z, 1000),
+        number_below("min_precision", min_precision, 1),
+        number_below("min_scope", min_scope, 1),
+        number_below("min_z", min_z, 1000),
         bool(exact),
     )
-
-
-def checked_below(name: str, value: Any, limit: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < limit:
-        raise InputError(f"{name} must be at least 0 and below {limit:,}, not {value!r}.")
-    return float(value)
 
 
 def find_links(

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from ...checks import number_below
 from ...errors import InputError
 from ...solvers.compiled import Array
 from ...solvers.implications.counts import discretise, gene_means
 from ..implications import RULES
-from ..implications.search import checked_below, count_pairs, find_links, thresholds
+from ..implications.search import count_pairs, find_links, thresholds
 from .bayesian import bayesian_links
 from .boolean import boolean_links, step_thresholds
 from .links import Links
@@ -53,5 +54,5 @@ def method_named(name: str, settings: Mapping[str, Any]) -> Method:
     if unknown := [key for key in settings if key not in method.ceilings]:
         known = ", ".join(method.ceilings) or "none"
         raise InputError(f"The {name} network has no setting {unknown[0]!r}; it takes {known}.")
-    checked = {key: checked_below(key, v, method.ceilings[key]) for key, v in settings.items()}
+    checked = {key: number_below(key, v, method.ceilings[key]) for key, v in settings.items()}
     return method._replace(links=partial(method.links, **checked))

@@ -1,11 +1,11 @@
 """Permutation p-values for each set of genes, with the model refitted every time."""
 
 from functools import partial
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
+from ...checks import number_below
 from ...errors import InputError
 from ...resampling import RandomState, map_blocks, progress_bar, resolve_seed, whole_number
 from ...solvers.compiled import Array
@@ -49,8 +49,7 @@ def checked_plan(
     progress: bool | None,
 ) -> Plan:
     permutations = whole_number("permutations", permutations, 1, MOST_PERMUTATIONS)
-    if not (isinstance(threshold, Real) and 0 < float(threshold) < 1):
-        raise InputError(f"threshold must be a number between 0 and 1, not {threshold!r}.")
+    threshold = number_below("threshold", threshold, 1, positive=True)
     if threshold < 1 / (permutations + 1):
         raise InputError(
             f"With {permutations:,} permutations no p-value can reach the threshold {threshold:g}: "

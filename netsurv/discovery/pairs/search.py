@@ -11,6 +11,7 @@ from ...data.training import GeneMatrix, Outcome, checked_design, training_data
 from ...errors import InputError
 from ...resampling import draw_permutations, name_order, whole_number
 from ...solvers.compiled import Array
+from ...solvers.design import Design
 from ...solvers.likelihood import RiskSets, risk_sets
 from ...solvers.pairs.fit import STATUSES
 from ...solvers.pairs.scan import FIT, Fits, fit_sets
@@ -87,13 +88,18 @@ def new_search(matrix: GeneMatrix, outcome: Outcome, size: int, keep: int, ties:
     patients = name_order(matrix.samples)
     survival = outcome.take(patients).ordered(ties)
     design = checked_design(matrix, patients)
-    narrowness = np.where(design.inverse_scale > 0, design.inverse_scale, np.inf)
-    columns = np.sort(np.argsort(narrowness, kind="stable")[:keep])
-    values = design.values[columns, : len(patients)].astype(float)
-    values += design.remainder[columns, : len(patients)]
+    columns, values = most_variable(design, len(patients), keep)
     risks = risk_sets(survival, np.ones(len(patients), bool))
     scales = design.inverse_scale[columns]
     return Search(values, scales, columns, matrix.genes[columns], measured, risks)
+
+
+def most_variable(design: Design, patients: int, keep: int) -> tuple[Array, Array]:
+    """Where the `keep` most variable genes are, and their standardised values by gene."""
+    narrowness = np.where(design.inverse_scale > 0, design.inverse_scale, np.inf)
+    columns = np.sort(np.argsort(narrowness, kind="stable")[:keep])
+    values = design.values[columns, :patients].astype(float) + design.remainder[columns, :patients]
+    return columns, values
 
 
 def cohort_data(cohort: Cohort) -> tuple[GeneMatrix, Outcome]:

@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
+from ...checks import one_of
 from ...data.training import training_data
 from ...discovery.filters import relieff
 from ...discovery.univariate import univariate_cox
@@ -51,7 +52,6 @@ def rank_candidates(
 
 
 def check_ranking(ranking: str, horizon: float | None) -> None:
-    if ranking not in get_args(Ranking):
-        raise InputError(f"ranking must be 'cox', 'forest' or 'relieff', not {ranking!r}.")
+    one_of("ranking", ranking, get_args(Ranking))
     if ranking != "cox" and horizon is None:
         raise InputError(f"ranking={ranking!r} compares high with low risk: give a horizon.")

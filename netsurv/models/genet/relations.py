@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Hashable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import pandas as pd
 
+from ...checks import one_of
 from ...data.labels import labelled_samples
 from ...data.training import gene_matrix
 from ...discovery.implications import ImplicationNetwork, implication_network
@@ -121,16 +122,16 @@ def _listed(hallmarks: Any) -> list[Any]:
 
 
 def grouped(expression: Any, groups: Any, means: Means) -> Grouped:
-    if means not in ("cohort", "group"):
-        raise InputError(f"means must be 'cohort' or 'group', not {means!r}.")
+    one_of("means", means, get_args(Means))
     matrix, codes, classes = labelled_samples(expression, groups)
     labels = pd.Series(classes.to_numpy()[codes], matrix.samples)
     # As objects, because pandas' `isin` misses intervals with a negative whole bound.
     kept = labels.astype(object).isin(usable_groups(labels).astype(object)).to_numpy()
-    # Patients without a group are of the cohort too.
-    cuts = pd.DataFrame(gene_matrix(expression).values, columns=matrix.genes).mean()
     frame = pd.DataFrame(matrix.values[kept], matrix.samples[kept], matrix.genes)
-    return Grouped(frame, labels[kept], cuts if means == "cohort" else None)
+    cuts = None
+    if means == "cohort":  # of which patients without a group are part too
+        cuts = pd.DataFrame(gene_matrix(expression).values, columns=matrix.genes).mean()
+    return Grouped(frame, labels[kept], cuts)
 
 
 def usable_groups(labels: pd.Series) -> pd.Index:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...checks import number
+from ...checks import number_below
 from ...data.training import GeneMatrix, Outcome, training_data
-from ...errors import InputError, TooFewInClassError
+from ...errors import TooFewInClassError
 from ...resampling import name_order
 from ...solvers.compiled import Array
 
@@ -54,7 +54,6 @@ def classified(matrix: GeneMatrix, outcome: Outcome, horizon: float) -> Classifi
 
 
 def _sides(outcome: Outcome, horizon: float) -> tuple[Array, Array]:
-    if isinstance(horizon, str | bool) or not number("horizon", horizon, 0):
-        raise InputError(f"horizon must be a number above 0, not {horizon!r}.")
+    horizon = number_below("horizon", horizon, np.inf, positive=True)
     high = outcome.event & (outcome.time <= horizon)
     return high, ~high & (outcome.time >= horizon)

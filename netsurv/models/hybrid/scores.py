@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ...checks import number
+from ...checks import number_below
 from ...data.patients.samples import as_names, match_names
 from ...data.training import GeneMatrix, Outcome, refuse_infinite, training_data
 from ...errors import ConvergenceError, InputError, examples
@@ -78,7 +78,7 @@ class BayesScore(BaseEstimator):
         if not self.genes_:
             self.densities_ = self.densities_._replace(prior=np.full(2, 0.5))
         self.centre_ = pd.DataFrame(matrix.values, columns=matrix.genes)[self.genes_].mean()
-        self.stages_ = stage_counts(stages, self.genes_)
+        self.stages_ = _stage_counts(stages, self.genes_)
         self.cutoff_, self.n_features_in_ = 0.5, len(matrix.genes)
         return self
 
@@ -125,8 +125,7 @@ class CoxScore(CoxModel):
 
     def fit(self, X: Any, y: Any, clinical: Any = None) -> Self:
         """Fit to expression (samples x genes) and survival (DataFrame or scikit-survival array)."""
-        if not 0 < (quantile := number("quantile", self.quantile, 0, 1)) < 1:
-            raise InputError(f"quantile must be between 0 and 1, not {quantile:g}.")
+        quantile = number_below("quantile", self.quantile, 1, positive=True)
         matrix, outcome = training_data(X, y)
         trainer = self.trainer(matrix, np.arange(len(matrix.samples)))
         listed, self.missing_genes_ = measured(self.genes, matrix.genes)
@@ -134,7 +133,7 @@ class CoxScore(CoxModel):
         learner = _SmallCox(matrix, matrix.genes.get_indexer(pd.Index(genes)), trainer.design)
         trainer = replace(trainer, learner=learner, cut=partial(quantile_cutoff, quantile))
         self.adopt(trainer, trainer.train(outcome))
-        self.stages_ = stage_counts(stages, self.genes_)
+        self.stages_ = _stage_counts(stages, self.genes_)
         return self
 
     def _choose(self, matrix: GeneMatrix, outcome: Outcome, listed: Choice) -> Choice:
@@ -210,7 +209,7 @@ def measured(genes: Genes, columns: pd.Index) -> tuple[Choice, list[str]]:
     return Choice(present, {"listed": len(wanted), "measured": len(present)}), absent
 
 
-def stage_counts(stages: dict[str, int], genes: list[Any]) -> pd.Series:
+def _stage_counts(stages: dict[str, int], genes: list[Any]) -> pd.Series:
     return pd.Series(stages | {"signature": len(genes)}, name="genes").rename_axis("stage")
 
 

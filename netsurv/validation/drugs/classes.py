@@ -6,10 +6,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ...checks import number_below
 from ...data.audit import Note, naming
 from ...data.cell_lines import match_lines
 from ...data.expression import numeric_values
-from ...data.identifiers import by_folded_name
+from ...data.patients.samples import match_names
 from ...errors import InputError, examples
 
 Direction = Literal["sensitive", "resistant"]
@@ -35,8 +36,7 @@ def response_classes(
             f"higher_is must be 'sensitive' (CellMiner's z-scores, -log10 GI50) or 'resistant' "
             f"(log10 GI50), not {higher_is!r}."
         )
-    if not 0 < deviations < np.inf:
-        raise InputError(f"deviations must be a number above 0, not {deviations!r}.")
+    deviations = number_below("deviations", deviations, np.inf, positive=True)
     numeric = activity.select_dtypes("number").astype(float)
     if numeric.shape != activity.shape or np.isinf(numeric.to_numpy()).any():
         raise InputError("Activity must be finite numbers: leave an unmeasured cell empty.")
@@ -65,13 +65,8 @@ def matched_panel(
     values = values.loc[:, usable].rename(columns=str).sort_index(axis=1)
 
     asked = pd.Index([genes] if isinstance(genes, str) else list(genes)).astype(str).unique()
-    folded = by_folded_name(values.columns)
-    spelling = {
-        gene: gene if gene in values.columns else values.columns[places[0]]
-        for gene in asked
-        if gene in values.columns or len(places := folded.get(gene.casefold(), [])) == 1
-    }
-    signature = list(dict.fromkeys(spelling.values()))
+    spelling = match_names(asked, values.columns)
+    signature = list(dict.fromkeys(spelling[gene] for gene in asked if gene in spelling))
     if not signature:
         raise InputError(
             f"None of the signature's genes ({examples(asked)}) varies in the panel, whose genes "

@@ -18,6 +18,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from ...data.transform import Matrix
 from ...resampling import single_threaded
+from ...solvers.implications.counts import gene_means
 from .trees import Decorate, Labels, Stump, Values
 
 Draws = np.random.RandomState
@@ -67,7 +68,7 @@ def held_out(values: Matrix, line: int) -> tuple[Values, Values]:
     """The other lines and this one, on the others' range of -1 to 1; gaps get the others' mean."""
     others = np.delete(values, line, axis=0)
     if np.isnan(values).any():
-        values = np.where(np.isnan(values), _means(others), values)
+        values = np.where(np.isnan(values), gene_means(others), values)
         others = np.delete(values, line, axis=0)
     low, high = others.min(axis=0), others.max(axis=0)
     scaled = (2 * values - low - high) / np.where(high > low, high - low, np.inf)
@@ -75,20 +76,15 @@ def held_out(values: Matrix, line: int) -> tuple[Values, Values]:
     return np.delete(single, line, axis=0), single[[line]]
 
 
-def _means(values: Matrix) -> Matrix:
-    return np.asarray(np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1))
-
-
 class LeaveOneOut:
     """One signature's `values`, lines x genes, and which lines are `resistant`."""
 
     def __init__(self, values: Matrix, resistant: Labels, seed: int) -> None:
         self.values, self.resistant, self.seed = values, resistant, seed
-        self._splits = [held_out(values, line) for line in range(len(values))]
         self._draws = Draws(seed)
 
     def misses(self, classifier: str, line: int) -> bool:
-        x, new = self._splits[line]
+        x, new = held_out(self.values, line)
         self._draws.seed(self.seed)
         call = CLASSIFIERS[classifier](x, np.delete(self.resistant, line), new, self._draws)
         return bool(call != self.resistant[line])
@@ -115,11 +111,14 @@ class LeaveOneOut:
 
     def _ridge_errors(self) -> NDArray[np.float64]:
         """How far ridge regression errs on each line left out. It only orders the visits."""
-        centred = np.nan_to_num(self.values - _means(self.values))
+        centred = np.nan_to_num(self.values - gene_means(self.values))
         x = centred / np.maximum(centred.std(axis=0), 1e-12)
-        inverse = np.linalg.inv(x @ x.T + 100 + 10 * np.eye(len(x)))
+        # The last column is the intercept. The SVD needs no matrix of lines by lines.
+        left, sizes, _ = np.linalg.svd(np.column_stack([x, np.full(len(x), 10.0)]), False)
+        fitted = left * sizes**2 / (sizes**2 + 10)
         sign = np.where(self.resistant, 1.0, -1.0)
-        return np.asarray(sign * (inverse @ sign) / np.diag(inverse))
+        leverage = (fitted * left).sum(axis=1)
+        return np.asarray(sign * (sign - fitted @ (left.T @ sign)) / (1 - leverage))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
+from ...checks import number_below
 from ...data.audit import Audit, Note, naming
 from ...discovery.false_discovery import false_discovery_rates
 from ...errors import InputError
@@ -48,8 +49,7 @@ def drug_response(
     asked = [classifiers] if isinstance(classifiers, str) else list(classifiers)
     if not asked or not set(asked) <= set(CLASSIFIERS):
         raise InputError(f"classifiers must be among {list(CLASSIFIERS)}, not {asked!r}.")
-    if not 0 < level < 1:
-        raise InputError(f"level must lie between 0 and 1, not {level!r}.")
+    level = number_below("level", level, 1, positive=True)
     planned = whole_number("random_signatures", random_signatures, 0, MAX_SIGNATURES)
     names, seed = [name for name in CLASSIFIERS if name in asked], resolve_seed(random_state)
     panel, classes, signature, notes = matched_panel(expression, classes, genes)

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from ...data.cohort import Cohort
 from ...errors import InputError
 from ...markup import paragraph_html, table_html, table_text
 from ...resampling import whole_number
-from ..accuracy import observed_risk
 from ..horizons import checked_horizons, horizon_label
+from ..observed import equal_bands, observed_risk
 from .patients import Scores, scored_patients
 
 if TYPE_CHECKING:
@@ -62,11 +61,10 @@ def risk_by_score(score: Scores, cohort: Cohort, horizon: float, bands: int = 5)
     patients, times = scored_patients(score, cohort), checked_horizons(horizon)
     if len(times) != 1:
         raise InputError(f"horizon must be one time, not {horizon!r}.")
-    count = np.clip(len(patients) // _SMALLEST_BAND, 1, whole_number("bands", bands, 1, 100))
-    edges = np.quantile(patients["score"], np.arange(1, count) / count)
+    band = equal_bands(patients["score"], whole_number("bands", bands, 1, 100), _SMALLEST_BAND)
     rows = [
         (len(part), *part["score"].agg(["min", "mean", "max"]), *observed_risk(part, times[0]))
-        for _, part in patients.groupby(np.searchsorted(edges, patients["score"]))
+        for _, part in patients.groupby(band)
     ]
     columns = ["patients", "lowest", "score", "highest", "observed", "lower", "upper"]
     table = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="band"), columns)

@@ -1,5 +1,6 @@
 """A score and its risk groups, matched to a cohort by name."""
 
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
@@ -8,7 +9,6 @@ import pandas as pd
 from ...data.cohort import Cohort
 from ...data.patients.samples import as_names
 from ...errors import InputError, examples
-from ...solvers.compiled import Array
 from ..procedure import require_events
 
 Scores: TypeAlias = pd.Series | pd.DataFrame
@@ -18,10 +18,8 @@ NOT_INDEPENDENT = (
 )
 
 
-def scores_and_folds(
-    score: object, cohort: Cohort, independent: bool
-) -> tuple[Array, Array | None]:
-    """In the order of the cohort's patients; the folds are None unless the score has them."""
+def scored_patients(score: Scores, cohort: Cohort, independent: bool = False) -> pd.DataFrame:
+    """The cohort's `time` and `event`, with `score`, and any `fold`, `stratum` and `risk_group`."""
     require_events(cohort, "cohort")
     samples = cohort.survival.index
     table = score.to_frame("score") if isinstance(score, pd.Series) else score
@@ -36,21 +34,11 @@ def scores_and_folds(
         raise InputError(
             f"score has no number for {examples(samples[bad])}. Samples are matched by name."
         )
-    if "fold" not in table:
-        return values, None
-    if independent:
+    if independent and "fold" in table:
         raise InputError("Out-of-fold scores were learned in this cohort: leave out independent.")
-    return values, pd.factorize(table["fold"], use_na_sentinel=False)[0]
-
-
-def scored_patients(score: Scores, cohort: Cohort, independent: bool = False) -> pd.DataFrame:
-    """The cohort's `time` and `event`, with `score`, and any `fold`, `stratum` and `risk_group`."""
-    values, _ = scores_and_folds(score, cohort, independent)
-    patients = cohort.survival.assign(score=values)
-    if isinstance(score, pd.DataFrame):
-        extra = score.filter(["fold", "stratum", "risk_group"])
-        patients = patients.join(extra.set_axis(as_names(score.index)))
-    return patients
+    return cohort.survival.assign(score=values).join(
+        table.filter(["fold", "stratum", "risk_group"])
+    )
 
 
 def grouped_patients(
@@ -59,7 +47,7 @@ def grouped_patients(
     """`scored_patients`, always with `risk_group`: the score's own, or high above `cutoff`."""
     patients = scored_patients(score, cohort, independent)
     if cutoff is not None:
-        if not isinstance(cutoff, int | float | np.number) or not np.isfinite(cutoff):
+        if not isinstance(cutoff, Real) or not np.isfinite(cutoff):
             raise InputError(f"cutoff must be a number, not {cutoff!r}.")
         return patients.assign(risk_group=np.where(patients["score"] > cutoff, "high", "low"))
     if "risk_group" not in patients or not patients["risk_group"].isin(["high", "low"]).all():

@@ -15,6 +15,7 @@ from ...markup import paragraph_html, table_html, table_text
 from ...solvers.compiled import Array
 from ..accuracy import outcome_of
 from ..horizons import Horizons, checked_horizons, convert, horizon_label, why_not_estimable
+from ..observed import all_or_none
 from .patients import Scores, grouped_patients
 
 if TYPE_CHECKING:
@@ -111,6 +112,5 @@ def _share(sizes: Array, chance: Array, variance: Array, seen: Array) -> tuple[f
         error = np.sqrt(np.sum(1 / sizes + variance / chance**2))
         lower, upper = expit(logit(share) + norm.ppf([0.025, 0.975]) * error)
     else:
-        bound = 0.025 ** (1 / known)  # the exact binomial interval of all or none
-        lower, upper = (bound, 1.0) if share else (0.0, 1 - bound)
+        lower, upper = all_or_none(bool(share), known)
     return share, lower, upper, known, seen[0] / known

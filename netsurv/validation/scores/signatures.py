@@ -9,13 +9,15 @@ import pandas as pd
 
 from ...data.cohort import Cohort
 from ...data.gene_sets import gene_list
+from ...data.patients.samples import match_names
 from ...errors import InputError
 from ...markup import paragraph_html, table_html, table_text
 from ...models.hybrid import HybridSignature
 from ...resampling import RandomState, resolve_seed
 from ...solvers.compiled import Array
 from ..accuracy import bootstrap_rows, resampled_concordance
-from ..external import Scaling, validate_external
+from ..cohort_pair import Scaling
+from ..external import naming_input, validate_external
 from .patients import Scores, scored_patients
 from .probability import Z_95, concordance_probability
 
@@ -73,7 +75,7 @@ def compare_signatures(
     seed, rows, scored = resolve_seed(random_state), {}, {}
     for name, given in signatures.items():
         row: dict[str, object] = {}
-        try:
+        with naming_input(name):
             if isinstance(given, pd.Series | pd.DataFrame):
                 score = given
             elif np.asarray(given).dtype.kind == "f" and np.size(given):
@@ -90,8 +92,6 @@ def compare_signatures(
                 model = HybridSignature(horizon, genes=genes)
                 score = validate_external(model, train, test, scaling, random_state=seed).patients
             scored[name] = scored_patients(score, test)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from error
         figures = concordance_probability(score, test)
         status = "estimated" if np.isfinite(figures["cpe"]) else "not estimable"
         rows[name] = row | dict(figures) | {"status": status}
@@ -103,11 +103,11 @@ def compare_signatures(
 
 
 def measured_genes(genes: Iterable[str], *cohorts: Cohort) -> list[str]:
-    """The genes that every cohort has, in their spelling; letter case may differ from `genes`."""
+    """The genes that every cohort has, in the cohorts' spelling."""
+    genes = list(genes)
     shared = set.intersection(*(set(cohort.expression.columns) for cohort in cohorts))
-    spelling = {gene.casefold(): gene for gene in sorted(shared)}
-    found = (gene if gene in shared else spelling.get(gene.casefold()) for gene in genes)
-    return list(dict.fromkeys(filter(None, found)))
+    spelling = match_names(genes, shared)
+    return list(dict.fromkeys(spelling[gene] for gene in genes if gene in spelling))
 
 
 def _concordances(
