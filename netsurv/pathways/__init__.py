@@ -1,1 +1,1 @@
-"""Pathway graphs and over-representation."""
+"""A gene list's biology: pathway graphs, enrichment, miRNA targets and hallmark genes."""

@@ -50,6 +50,8 @@ def over_representation(
 
 def expected_linked(n_selected: int, gene_sets: Sets, background: Iterable[str]) -> float:
     """The mean number of not-isolated genes among `n_selected` drawn at random."""
+    if n_selected < 2:
+        return 0.0
     bit = {gene: 1 << position for position, gene in enumerate(gene_list(background))}
     # Integers as bit sets: unions of Python sets are too slow for thousands of large pathways.
     companions = dict.fromkeys(bit, 0)
@@ -57,8 +59,6 @@ def expected_linked(n_selected: int, gene_sets: Sets, background: Iterable[str])
         together = sum(bit[gene] for gene in members)
         for gene in members:
             companions[gene] |= together ^ bit[gene]
-    if n_selected < 2:
-        return 0.0
     counts, genes = np.unique(
         [mask.bit_count() for mask in companions.values()], return_counts=True
     )

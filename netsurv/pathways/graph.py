@@ -22,25 +22,31 @@ def pathway_graph(
     stronger. `graph.graph` holds `pathways` (name to genes), `isolated`, and with scores their
     `score_kind` and `score_range`.
     """
-    rank = {gene: position for position, gene in enumerate(gene_list(genes))}
-    chosen = frozenset(rank)
-    pathways = {
-        name: tuple(sorted(shared, key=rank.__getitem__))
-        for name, members in sorted(GeneSets.of(gene_sets).items())
-        if len(shared := members & chosen) > 1
-    }
+    ranked = gene_list(genes)
+    pathways = shared_pathways(ranked, gene_sets)
     of_gene, of_pair = defaultdict(list), defaultdict(list)
     for name, members_chosen in pathways.items():
         for gene in members_chosen:
             of_gene[gene].append(name)
         for pair in combinations(members_chosen, 2):
             of_pair[pair].append(name)
-    graph = nx.Graph(pathways=pathways, isolated=tuple(g for g in rank if g not in of_gene))
-    graph.add_nodes_from((g, {"pathways": tuple(of_gene[g])}) for g in rank if g in of_gene)
+    graph = nx.Graph(pathways=pathways, isolated=tuple(g for g in ranked if g not in of_gene))
+    graph.add_nodes_from((g, {"pathways": tuple(of_gene[g])}) for g in ranked if g in of_gene)
     graph.add_edges_from((*pair, {"pathways": tuple(names)}) for pair, names in of_pair.items())
     if scores is not None:
         _add_scores(graph, scores)
     return graph
+
+
+def shared_pathways(genes: Iterable[str], gene_sets: Sets) -> dict[str, tuple[str, ...]]:
+    """The pathways that hold two or more of `genes`, each with those genes in their order."""
+    rank = {gene: position for position, gene in enumerate(gene_list(genes))}
+    chosen = frozenset(rank)
+    return {
+        name: tuple(sorted(shared, key=rank.__getitem__))
+        for name, members in sorted(GeneSets.of(gene_sets).items())
+        if len(shared := members & chosen) > 1
+    }
 
 
 def write_graphml(graph: nx.Graph, path: FilePath) -> None:

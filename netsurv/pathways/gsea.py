@@ -61,7 +61,7 @@ class Gsea:
             raise InputError(f"No set {name!r} was tested: choose from {examples(self.sets)}.")
         walk, members = _running_score(self.ranking, self.sets[name]), pd.Index(self.sets[name])
         ax = plot_running_score(walk, members, (str(self.up), str(self.down)), ax)
-        ax.set_title(literal(name[:50]), fontsize=10)
+        ax.set_title(literal(name, 50), fontsize=10)
         return ax
 
     def __repr__(self) -> str:

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from .style import LOW, NEUTRAL, literal, panel
+from .style import LOW, NEUTRAL, label_rows, literal, panel
 
 
 def interval_text(estimate: float, lower: float, upper: float) -> str:
@@ -23,8 +23,7 @@ def draw_intervals(ax: Axes, names: pd.Index, figures: NDArray[np.float64], null
     ax.plot(estimate, rows, "s", color=LOW)
     for row, own in enumerate(figures.T):
         ax.text(1.02, row, interval_text(*own), va="center", transform=ax.get_yaxis_transform())
-    ax.set_yticks(rows, [literal(name) for name in names])
-    ax.set_ylim(len(names) - 0.5, -0.5)
+    label_rows(ax, [literal(name) for name in names])
 
 
 def plot_forest(table: pd.DataFrame, ax: Axes | None = None) -> Axes:

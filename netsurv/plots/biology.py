@@ -4,7 +4,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .style import HIGH, LOW, NEUTRAL, literal, panel, say_nothing_to_show
+from .style import (
+    HIGH,
+    LOW,
+    NEUTRAL,
+    label_rows,
+    legend_above,
+    literal,
+    panel,
+    say_nothing_to_show,
+    short_names,
+)
 
 MAX_GENES = 40
 
@@ -37,11 +47,11 @@ def plot_hallmark_links(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ):
         rows, columns = np.nonzero(steps.to_numpy() == length)
         ax.scatter(columns, rows, 60, face, edgecolors=edge, label=label, zorder=2)
-    ax.set_xticks(range(steps.shape[1]), list(map(literal, steps.columns)), rotation=90)
-    ax.set_yticks(range(len(steps)), list(map(literal, steps.index)))
-    ax.set(xlim=(-0.6, steps.shape[1] - 0.4), ylim=(len(steps) - 0.4, -0.6))
+    ax.set_xticks(range(steps.shape[1]), short_names(steps.columns), rotation=90)
+    ax.set_xlim(-0.6, steps.shape[1] - 0.4)
+    label_rows(ax, short_names(steps.index))
     ax.grid(color="#EEEEEE", zorder=0)
-    ax.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+    legend_above(ax)
     return ax
 
 
@@ -59,8 +69,8 @@ def plot_fold_changes(table: pd.DataFrame, level: float, ax: Axes | None = None)
         bars = ax.bar(np.arange(len(table)) + shift, heights, 0.4, color=colour, label=label)
         ax.bar_label(bars, np.where(table[f"{platform}_p"] <= level, "*", "").tolist())
     ax.axhline(0, color="#555555", linewidth=0.8)
-    ax.set_xticks(range(len(table)), list(map(literal, table.index)), rotation=90)
+    ax.set_xticks(range(len(table)), short_names(table.index), rotation=90)
     ax.set_ylabel(r"$\log_2$ fold change")
     ax.margins(y=0.1)
-    ax.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+    legend_above(ax)
     return ax

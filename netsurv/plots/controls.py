@@ -7,7 +7,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from .style import HIGH, LOW, NEUTRAL, literal, panel, say_nothing_to_show
+from .style import (
+    HIGH,
+    LOW,
+    NEUTRAL,
+    label_rows,
+    legend_above,
+    panel,
+    say_nothing_to_show,
+    short_names,
+)
 
 
 def plot_against_controls(
@@ -24,7 +33,7 @@ def plot_against_controls(
         ax.axvline(value, color=colour, linestyle=style, linewidth=2, label=f"{name}, {value:.3f}")
     ax.set(xlabel="Held-out concordance (0.5 is chance)", ylabel=label)
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    _legend_above(ax)
+    legend_above(ax)
     return ax
 
 
@@ -38,10 +47,10 @@ def plot_frequencies(
         return say_nothing_to_show(ax, "No gene was selected")
     rows = np.arange(len(shown))
     ax.barh(rows, shown, color=np.where(shown >= threshold, HIGH, NEUTRAL), height=0.7)
-    ax.set_yticks(rows, [literal(gene)[:30] for gene in shown.index], fontsize="small")
+    label_rows(ax, short_names(shown.index), top, fontsize="small")
     ax.axvline(threshold, color="black", linestyle="--", linewidth=0.8)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(xlim=(0, 1), ylim=(top - 0.4, -0.6), xlabel="Half-samples that selected the gene")
+    ax.set(xlim=(0, 1), xlabel="Half-samples that selected the gene")
     return ax
 
 
@@ -54,7 +63,7 @@ def plot_splits(splits: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.scatter(others["concordance"], others["statistic"], color=NEUTRAL, label="Other splits")
     ax.scatter(first["concordance"], first["statistic"], color=HIGH, label="First split")
     ax.set(xlabel="Held-out concordance (0.5 is chance)", ylabel="Log-rank z")
-    _legend_above(ax)
+    legend_above(ax)
     return ax
 
 
@@ -67,7 +76,3 @@ def plot_risk_shares(high_risk: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel=f"Splits, of {splits}, that call a patient high risk", ylabel="Patients")
     return ax
-
-
-def _legend_above(ax: Axes) -> None:
-    ax.legend(frameon=False, fontsize="small", loc="lower left", bbox_to_anchor=(0, 1), ncols=3)

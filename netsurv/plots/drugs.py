@@ -6,7 +6,16 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from .style import HIGH, LOW, NEUTRAL, literal, panel, say_nothing_to_show
+from .style import (
+    HIGH,
+    LOW,
+    NEUTRAL,
+    label_rows,
+    legend_above,
+    panel,
+    say_nothing_to_show,
+    short_names,
+)
 
 
 def plot_drug_accuracy(
@@ -23,14 +32,12 @@ def plot_drug_accuracy(
     for place, (name, marker, colour) in enumerate(looks):
         offset = 0.16 * (place - (accuracy.shape[1] - 1) / 2)
         ax.plot(accuracy[name], rows + offset, marker, color=colour, label=name, clip_on=False)
-    labels = [
-        literal(drug)[:30] + ("" if np.isnan(value) else f"\np = {value:.2g}")
-        for drug, value in p.loc[accuracy.index].items()
-    ]
-    ax.set_yticks(rows, labels, fontsize="small")
+    tests = ["" if np.isnan(value) else f"\np = {value:.2g}" for value in p.loc[accuracy.index]]
+    labels = [drug + test for drug, test in zip(short_names(accuracy.index), tests, strict=True)]
+    label_rows(ax, labels, fontsize="small")
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5), xlabel="Leave-one-out accuracy")
-    ax.legend(frameon=False, fontsize="small", loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    ax.set(xlim=(0, 1), xlabel="Leave-one-out accuracy")
+    legend_above(ax)
     return ax
 
 
@@ -52,8 +59,8 @@ def plot_drug_fold_changes(
         cmap="RdBu_r",
         annot=np.where(q <= level, "*", ""),
         fmt="",
-        xticklabels=[literal(drug)[:30] for drug in drugs],
-        yticklabels=[literal(gene)[:30] for gene in genes],
+        xticklabels=short_names(drugs),
+        yticklabels=short_names(genes),
         cbar_kws={"label": "log2 fold change, resistant over sensitive"},
         ax=ax,
     )

@@ -1,15 +1,13 @@
 """Over-represented pathways, side by side for several gene lists."""
 
-from textwrap import shorten
-
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from .style import literal, panel, say_nothing_to_show
+from .style import label_rows, literal, panel, say_nothing_to_show
 
-_MAX_PATHWAYS = 12
+MAX_PATHWAYS = 12
 
 
 def plot_enrichment(table: pd.DataFrame, level: float, ax: Axes | None = None) -> Axes:
@@ -21,7 +19,7 @@ def plot_enrichment(table: pd.DataFrame, level: float, ax: Axes | None = None) -
     passing = table[table["fdr"] <= level].sort_values("fdr", kind="stable")
     if passing.empty:
         return say_nothing_to_show(ax, "No pathway is over-represented")
-    shown = passing.index.unique("pathway")[:_MAX_PATHWAYS]
+    shown = passing.index.unique("pathway")[:MAX_PATHWAYS]
     rows = table.reset_index()
     rows["strength"] = -np.log10(rows["fdr"].clip(lower=np.finfo(float).tiny))
     rows["list"] = rows["list"].map(literal)
@@ -36,8 +34,7 @@ def plot_enrichment(table: pd.DataFrame, level: float, ax: Axes | None = None) -
         ax=ax,
     )
     ax.axvline(-np.log10(level), color="#555555", linestyle="--", linewidth=1)
-    labels = (shorten(name.replace("_", " "), 48, placeholder="…") for name in shown)
-    ax.set_yticks(range(len(shown)), list(map(literal, labels)), fontsize=8)
+    label_rows(ax, [literal(name.replace("_", " "), 48) for name in shown], fontsize=8)
     ax.set(xlabel=r"$-\log_{10}$ FDR", ylabel="")
     ax.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
     return ax

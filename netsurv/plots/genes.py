@@ -5,7 +5,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from .style import HIGH, LOW, NEUTRAL, literal, panel, say_nothing_to_show
+from .style import (
+    HIGH,
+    LOW,
+    NEUTRAL,
+    label_rows,
+    panel,
+    say_nothing_to_show,
+    short_names,
+)
 
 
 def plot_genes(
@@ -21,13 +29,13 @@ def plot_genes(
     shown = genes.head(top)
     rows = np.arange(len(shown))
     ax.barh(rows, shown["coef"], color=np.where(shown["coef"] > 0, HIGH, LOW), height=0.7)
-    labels = [literal(gene)[:30] for gene in shown.index]
+    labels = short_names(shown.index)
     if "folds" in shown:
-        labels = [f"{label} ({folds})" for label, folds in zip(labels, shown["folds"], strict=True)]
-    ax.set_yticks(rows, labels, fontsize="small")
+        labels = [f"{gene} ({folds})" for gene, folds in zip(labels, shown["folds"], strict=True)]
+    label_rows(ax, labels, top, fontsize="small")
     ax.axvline(0, color="black", linewidth=0.6)
     ax.xaxis.set_major_locator(MaxNLocator(4))
-    ax.set(ylim=(top - 0.4, -0.6), xlabel=label)
+    ax.set_xlabel(label)
     return ax
 
 

@@ -71,7 +71,7 @@ def plot_hallmark_graph(
     ax.scatter(np.cos(angles), np.sin(angles), 90, fills, edgecolors="#333333", zorder=3)
     for gene, (x, y) in places.items():
         ax.text(
-            1.1 * x, 1.1 * y, literal(gene[:20]), rotation=np.degrees(np.arctan(y / x)),
+            1.1 * x, 1.1 * y, literal(gene, 20), rotation=np.degrees(np.arctan(y / x)),
             rotation_mode="anchor", ha="right" if x < 0 else "left", va="center", fontsize=8,
         )  # fmt: skip
     ax.set(xlim=(-1.6, 1.6), ylim=(-1.6, 1.6), aspect="equal")

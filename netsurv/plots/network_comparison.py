@@ -5,7 +5,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from .style import HIGH, LOW, NEUTRAL, literal, panel, say_nothing_to_show
+from .style import (
+    HIGH,
+    LOW,
+    NEUTRAL,
+    label_rows,
+    legend_above,
+    literal,
+    panel,
+    say_nothing_to_show,
+)
 
 
 def plot_precision(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -36,16 +45,7 @@ def plot_relation_counts(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 def _labelled(ax: Axes, table: pd.DataFrame, quantity: str) -> Axes:
-    ax.set_yticks(range(len(table)), map(literal, table.index))
-    ax.set_ylim(len(table) - 0.5, -0.5)
+    label_rows(ax, [literal(name) for name in table.index])
     ax.set_xlabel(quantity)
-    ax.legend(
-        loc="lower center",
-        bbox_to_anchor=(0.5, 1),
-        ncols=3,
-        frameon=False,
-        fontsize="small",
-        columnspacing=1,
-        handletextpad=0.4,
-    )
+    legend_above(ax)
     return ax

@@ -4,7 +4,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from .style import LOW, NEUTRAL, literal, panel, say_nothing_to_show
+from .style import (
+    LOW,
+    NEUTRAL,
+    label_rows,
+    literal,
+    panel,
+    say_nothing_to_show,
+)
 
 
 def plot_overlap(chosen: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -21,9 +28,8 @@ def plot_overlap(chosen: pd.DataFrame, ax: Axes | None = None) -> Axes:
     colours = [LOW if len(models) > 1 else NEUTRAL for models, _ in groups]
     bars = ax.barh(range(len(groups)), [count for _, count in groups], color=colours, height=0.7)
     ax.bar_label(bars, padding=3)
-    ax.set_yticks(range(len(groups)), map(literal, labels))
+    label_rows(ax, [literal(label) for label in labels])
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     ax.margins(x=0.1)
-    ax.invert_yaxis()
     ax.set_xlabel("Genes")
     return ax

@@ -3,7 +3,15 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .style import HIGH, NEUTRAL, literal, panel, say_nothing_to_show
+from .style import (
+    HIGH,
+    NEUTRAL,
+    label_rows,
+    legend_above,
+    panel,
+    say_nothing_to_show,
+    short_names,
+)
 
 
 def plot_partners(features: pd.DataFrame, ax: Axes | None = None, top: int = 10) -> Axes:
@@ -16,11 +24,8 @@ def plot_partners(features: pd.DataFrame, ax: Axes | None = None, top: int = 10)
     ax.hlines(rows, alone, paired, color=NEUTRAL, linewidth=1)
     ax.plot(alone, rows, "o", color=NEUTRAL, label="Alone")
     ax.plot(paired, rows, "o", color=HIGH, label="With the partner")
-    labels = [
-        f"{literal(gene)[:30]} (with {literal(partner)[:30]})"
-        for gene, partner in zip(shown["gene"], shown["partner"], strict=True)
-    ]
-    ax.set_yticks(rows, labels, fontsize="small")
-    ax.set(xlim=(0, None), ylim=(len(shown) - 0.4, -0.6), xlabel="Absolute Wald z")
-    ax.legend(frameon=False, fontsize="small", ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
+    pairs = zip(short_names(shown["gene"]), short_names(shown["partner"]), strict=True)
+    label_rows(ax, [f"{gene} (with {partner})" for gene, partner in pairs], fontsize="small")
+    ax.set(xlim=(0, None), xlabel="Absolute Wald z")
+    legend_above(ax)
     return ax

@@ -164,7 +164,7 @@ def _draw_genes(
         ax.text(
             x,
             y,
-            literal(_shortened(gene, _LABEL_CHARACTERS)),
+            literal(gene, _LABEL_CHARACTERS),
             rotation=np.degrees(angle) + 180 * on_left,
             rotation_mode="anchor",
             ha="right" if on_left else "left",
@@ -183,12 +183,12 @@ def _draw_legend(
     for number, (name, colour) in enumerate(colours.items(), 1):
         label = (f"{number}. " if ring.hubs else "") + name.replace("_", " ")
         label = label.replace("KEGG ", "", 1)
-        shown = fill(label, _KEY_CHARACTERS, max_lines=2, placeholder="…")
-        entries.append((shown if roomy else _shortened(label, _KEY_CHARACTERS), colour))
+        wrapped = fill(label, _KEY_CHARACTERS, max_lines=2, placeholder="…")
+        entries.append((literal(wrapped) if roomy else literal(label, _KEY_CHARACTERS), colour))
     entries += [("Other pathways only", NEUTRAL)] * has_grey
     ax.legend(
         [Line2D([], [], color=colour, linewidth=3) for _, colour in entries],
-        [literal(label) for label, _ in entries],
+        [label for label, _ in entries],
         loc="upper left",
         bbox_to_anchor=(left, 1),
         fontsize=_KEY_FONT,
@@ -219,7 +219,3 @@ def _left_out(graph: nx.Graph, ring: Ring) -> str:
         f"{'as nodes' if ring.hubs else 'coloured'}\n"
         f"Isolated genes left out: {len(isolated):,}"
     )
-
-
-def _shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -1,8 +1,8 @@
 """A statistic against its permutation distribution."""
 
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from .style import HIGH, NEUTRAL, panel
@@ -25,9 +25,10 @@ def _histogram(
 ) -> Axes:
     reach = 1.1 * max(np.abs(null).max(initial=least_reach), abs(observed))
     edges = np.linspace(-reach, reach, 34)
-    sns.histplot(x=null, bins=edges, color=NEUTRAL, edgecolor="white", label="Shuffled", ax=ax)
+    ax.stairs(*np.histogram(null, edges), fill=True, color=NEUTRAL, label="Shuffled")
     ax.axvline(observed, color=HIGH, linewidth=2, label=label)
     ax.set_ylabel("Permutations")
     ax.margins(y=0.25)
+    ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     ax.legend(frameon=False, fontsize="small", loc="upper left")
     return ax

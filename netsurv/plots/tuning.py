@@ -3,9 +3,16 @@
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from .style import LOW, NEUTRAL, literal, panel, say_nothing_to_show
+from .style import (
+    LOW,
+    NEUTRAL,
+    label_rows,
+    literal,
+    panel,
+    say_nothing_to_show,
+)
 
 
 def plot_tuning(tuning: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -22,6 +29,7 @@ def plot_tuning(tuning: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.plot(chosen["lam"], chosen["cvpl"], "o", color="black", markersize=5, label="Chosen")
     _penalty_axis(ax)
     ax.set_ylabel("Cross-validated loss")
+    ax.yaxis.set_major_locator(MaxNLocator(3))
     ax.legend(frameon=False, fontsize="small")
     return ax
 
@@ -32,7 +40,8 @@ def plot_weights(weights: pd.Series, ax: Axes | None = None) -> Axes:
     ax.barh(range(len(weights)), weights, color=LOW, alpha=0.35)
     for row, name in enumerate(weights.index):
         ax.text(0.02, row, literal(name), va="center", fontsize="x-small")
-    ax.set(xlim=(0, 1), ylim=(len(weights) - 0.4, -0.6), yticks=[], xlabel="Weight")
+    label_rows(ax, [], room=len(weights))
+    ax.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="Weight")
     return ax
 
 
@@ -56,4 +65,4 @@ def _penalty_axis(ax: Axes) -> None:
     low, high = ax.get_xlim()
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high < 100 * low else (1,), numticks=4))
     ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.xaxis.set_minor_locator(NullLocator())

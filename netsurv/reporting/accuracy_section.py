@@ -5,23 +5,21 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ..plots.accuracy import interval_text
-from ..plots.style import literal, new_figure
 from ..validation.accuracy import DESCRIPTIVE, Accuracy
 from ..validation.horizons import horizon_label
-from .answer import duration
 from .report import Report
+from .sections import each_study
 from .study import Study
+from .wording import duration
 
 _HEADINGS = {"auc": "AUC", "brier": "Brier score", "brier_no_genes": "Brier score, no genes"}
 
 
 def show_accuracy(report: Report, *studies: Study) -> None:
     """The measures from each study's cross-validated scores."""
-    for study in studies:
-        if len(studies) > 1:
-            report.heading(study.title)
+    for study, prefix in each_study(report, studies):
         measures = {name: result.accuracy for name, result in study.comparison.results.items()}
-        show_measures(report, measures, f"{study.title}-" if len(studies) > 1 else "")
+        show_measures(report, measures, prefix)
     report.note(
         "Patients are compared only within a fold, and each predicted risk comes from the "
         f"patient's own training set. {DESCRIPTIVE}"
@@ -61,13 +59,11 @@ def show_measures(report: Report, measures: Mapping[str, Accuracy], prefix: str)
 
 
 def _show_calibration(report: Report, measures: Mapping[str, Accuracy], prefix: str) -> None:
-    figure, axes = new_figure(len(measures), 3.4, 3.3)
-    for ax, (name, accuracy) in zip(axes, measures.items(), strict=True):
-        accuracy.plot(ax).set_title(literal(name))
+    draws = {name: accuracy.plot for name, accuracy in measures.items()}
     caption = (
         "Calibration. Patients are grouped by predicted risk, and each dot is a group's observed "
         "risk with its 95% interval. Above the diagonal, patients fared worse than predicted."
     )
-    report.figure(figure, f"{prefix}calibration", caption)
+    report.panels(draws, f"{prefix}calibration", caption, (3.4, 3.1))
     risks = pd.concat({name: m.risks for name, m in measures.items()}, names=["model"])
     report.table(risks, f"{prefix}predicted-risks", rows=0)

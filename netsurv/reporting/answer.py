@@ -1,17 +1,15 @@
 """The opening of a report: what was found, in words for a clinician."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
-from ..data.cohort import Cohort
 from ..validation.added_result import AddedValue
-from ..validation.groups import group_table, hazard_ratio
+from ..validation.groups import group_table
 from ..validation.result import CrossValidatedKM
 from ..verdict import is_significant
 from .report import Report
 from .study import Study
+from .wording import cautions_of, concordance_in_words, duration, first_names, without_list
 
 
 def show_answer(report: Report, *studies: Study, added: AddedValue | None = None) -> None:
@@ -29,41 +27,6 @@ def show_answer(report: Report, *studies: Study, added: AddedValue | None = None
             paragraphs += [_how_groups_fared(study, best), _what_follows(study, best, bool(own))]
         report.verdict(*paragraphs)
     report.record("cohorts", {study.title: _recorded(study) for study in studies})
-
-
-def duration(time: float, unit: str | None) -> str:
-    if not np.isfinite(time):
-        return "not reached"
-    return f"{time:,.{0 if time >= 100 else 1}f} {unit or ''}".strip()
-
-
-def cautions_of(cohort: Cohort) -> list[str]:
-    return [f"Caution: {text}." for text in cohort.audit.cautions]
-
-
-def cautions_by_name(cohorts: Mapping[str, Cohort]) -> list[str]:
-    return [
-        f"Caution, {name}: {text}."
-        for name, cohort in cohorts.items()
-        for text in cohort.audit.cautions
-    ]
-
-
-def concordance_in_words(concordance: float) -> str:
-    return (
-        f"Given two patients, the score picked the one who fared worse {concordance:.0%} of the "
-        "time; guessing gives 50%."
-    )
-
-
-def without_list(name: str) -> str:
-    """For a model that scores patients although its gene list is empty."""
-    return f"No gene stood out for {name}: its score is spread over many, and it lists none."
-
-
-def first_names(names: list[str], limit: int = 10) -> str:
-    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
 
 
 def _how_groups_fared(study: Study, best: CrossValidatedKM) -> str:
@@ -109,10 +72,9 @@ def _recorded(study: Study) -> dict[str, object]:
     comparison = study.comparison
     models = {}
     for name, result in comparison.results.items():
-        ratio = hazard_ratio(result.survival, result.patients["risk_group"])[0]
         models[name] = result.summary() | {
             "p_adjusted": comparison.table.loc[name, "p_adjusted"],
-            "hazard_ratio": ratio,
+            "hazard_ratio": study.hazard_ratios[name][0],
         }
     return {
         "verdict": comparison.verdict(study.outcome),

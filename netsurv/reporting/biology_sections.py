@@ -12,15 +12,14 @@ from ..data.published import LUNG_HALLMARKS
 from ..pathways.gsea import SELECTION_CAUTION, Gsea, gsea
 from ..pathways.hallmarks import HallmarkLinks, hallmark_links
 from ..plots.biology import MAX_GENES
-from ..plots.style import new_figure
 from ..resampling import RandomState
 from ..validation.rtpcr import Housekeeping, RtpcrConfirmation, confirm_by_rtpcr
 from ..verdict import LEVEL
-from .answer import first_names
 from .report import Report
+from .wording import HEADINGS, first_names
 
 _SHOWN_ROWS = 12
-_GSEA_HEADINGS = {"size": "Genes", "es": "ES", "nes": "NES", "p_value": "p", "fdr": "FDR"}
+_GSEA_HEADINGS = HEADINGS | {"size": "Genes", "es": "ES", "nes": "NES"}
 _RTPCR_HEADINGS = {
     "rtpcr_fold_change": "RT-PCR fold change",
     "rtpcr_p": "RT-PCR p",
@@ -57,9 +56,8 @@ def show_gsea(
     )
     best = shown.drop(columns="Leading edge").head(_SHOWN_ROWS).rename_axis("Gene set")
     report.table(best, "gsea-best", caption)
-    figure, (ax,) = new_figure(1, 6, 3.2)
-    result.plot(ax)
-    report.figure(figure, "gsea", "The set with the smallest p-value. Ticks mark its genes.")
+    caption = "The set with the smallest p-value. Ticks mark its genes."
+    report.plot(result.plot, "gsea", caption, (6, 3.2))
     return result
 
 
@@ -83,10 +81,9 @@ def show_hallmark_links(
     report.record("hallmark_links", result.table.to_dict("index"))
     report.table(result.links, "hallmark-links", rows=0, index=False)
     height, width = result.steps.head(MAX_GENES).shape
-    figure, (ax,) = new_figure(1, max(4, 1.5 + 0.33 * width), 1.4 + 0.25 * height)
-    result.plot(ax)
     caption = "Links from the signature's genes (rows) to the hallmarks (columns)."
-    report.figure(figure, "hallmark-links", caption + _cut_short(result.steps))
+    size = max(4, 1.5 + 0.33 * width), 1.4 + 0.25 * height
+    report.plot(result.plot, "hallmark-links", caption + _cut_short(result.steps), size)
     return result
 
 
@@ -115,10 +112,9 @@ def show_rtpcr(
     )
     shown = result.table.rename(columns=_RTPCR_HEADINGS | counts).rename_axis("Gene")
     report.table(shown, "rtpcr", caption)
-    figure, (ax,) = new_figure(1, min(9, 3 + 0.3 * len(shown)), 3.4)
-    result.plot(ax)
     stars = f" A star marks p ≤ {LEVEL} in Welch's t-test."
-    report.figure(figure, "rtpcr", caption + stars + _cut_short(shown))
+    size = min(9, 3 + 0.3 * len(shown)), 3.4
+    report.plot(result.plot, "rtpcr", caption + stars + _cut_short(shown), size)
     return result
 
 

@@ -4,13 +4,12 @@ import pandas as pd
 from IPython.display import display
 
 from ..data.audit import Audit
-from ..plots.accuracy import interval_text
-from ..plots.style import new_figure
 from ..validation.added_result import AddedValue
 from ..validation.estimable import FITTED
 from ..validation.multivariable import MultivariableCox
 from ..verdict import format_p
 from .report import Report
+from .wording import hazard_ratios
 
 _SCORES = {"clinical": "Clinical alone", "genes": "Genes alone", "both": "Both"}
 
@@ -32,14 +31,12 @@ def show_added_value(report: Report, added: AddedValue, columns: Audit, outcome:
     report.table(table.reset_index(names="Score"), "added-value", index=False)
     report.text(added.verdict(outcome))
 
-    figure, (ax,) = new_figure(1, 5.2, 2.9)
-    added.plot(ax)
     caption = (
         "Grey: the gain when each patient keeps their outcome and clinical values but is given "
         f"the expression of another{' in their stratum' if added.strata else ''}, and everything "
         "is learned again. Only a gain above zero counts."
     )
-    report.figure(figure, "added-value", caption)
+    report.plot(added.plot, "added-value", caption, (5.2, 2.9))
     null = pd.DataFrame({"gain": added.null_statistics})
     report.table(null, "added-value-permutations", rows=0, index=False)
     report.table(added.patients, "added-value-patients", rows=0)
@@ -57,23 +54,17 @@ def show_added_value(report: Report, added: AddedValue, columns: Audit, outcome:
 def show_multivariable(report: Report, fit: MultivariableCox, name: str = "multivariable") -> None:
     """The forest plot and the proportional-hazards check, for any score in any cohort."""
     table = fit.table
-    figure, (ax,) = new_figure(1, 7.0, 0.9 + 0.32 * len(table))
-    fit.plot(ax)
     caption = (
         "Above 1, a worse outcome. The score's ratio is for one standard deviation, a number's "
         "for one unit, and a category's is against its column's commonest level."
     )
-    report.figure(figure, name, caption)
+    size = 7.0, 0.9 + 0.32 * len(table)
+    report.plot(fit.plot, name, caption, size)
     report.table(table, name, rows=0)
-    ratios = [
-        interval_text(row.hazard_ratio, row.lower, row.upper)
-        if row.status == FITTED
-        else row.status
-        for row in table.itertuples()
-    ]
+    ratios = hazard_ratios(table).where(table["status"] == FITTED, table["status"])
     p_values = table[["p_value", "p_proportional"]].map(format_p, na_action="ignore").fillna("–")
     shown = p_values.set_axis(["p", "Proportional hazards, p"], axis=1)
-    shown.insert(0, "Hazard ratio (95%)", ratios)
+    shown = pd.concat([ratios, shown], axis=1)
     shown = shown.drop(columns=["p"] if fit.descriptive else []).reset_index(names="Term")
     caption = "A small p in the last column suggests that the ratio changes over follow-up."
     report.table(shown, f"{name}-summary", caption, rows=len(shown), index=False)

@@ -11,8 +11,7 @@ from ..validation.controls.repeats import repeated_cross_validation
 from ..validation.controls.stability import stability_selection
 from .report import Report
 from .study import Study
-
-_HEADINGS = {"concordance": "Concordance", "statistic": "Log-rank z"}
+from .wording import HEADINGS
 
 
 def show_controls(
@@ -50,14 +49,12 @@ def show_network_control(report: Report, study: Study, rewirings: int, n_jobs: i
     report.record("network_control", {"model": name} | figures)
     if isnan(result.gain):
         return
-    figure, (ax,) = new_figure(width=6.4, height=3.0)
-    result.plot(ax)
     caption = (
         f"{name}, the report's first model with a network, on the same folds throughout. In a "
         "rewired network each gene keeps its number of neighbours, but they are random ones."
     )
-    report.figure(figure, "network-control", caption)
-    table = result.table.rename(columns=_HEADINGS).reset_index(names="Network")
+    report.plot(result.plot, "network-control", caption, (6.4, 3.0))
+    table = result.table.rename(columns=HEADINGS).reset_index(names="Network")
     report.table(table, "network-control", index=False)
     report.table(result.rewired, "rewired-networks", rows=0)
     lower, upper = result.gain_interval
@@ -76,14 +73,12 @@ def show_random_genes(report: Report, study: Study, sets: int, n_jobs: int | Non
     result = random_gene_control(sets=sets, n_jobs=n_jobs, **_as_validated(study, name))
     report.verdict(result.verdict())
     if result.sizes.any() and not isnan(result.concordance):
-        figure, (ax,) = new_figure(width=6.4, height=3.0)
-        result.plot(ax)
         caption = (
             f"The genes that {name} selects in each training fold "
             f"({result.sizes.mean():,.0f} on average), against as many random genes. Both get "
             "the same ridge refit, so the signature's concordance differs from the model's own."
         )
-        report.figure(figure, "random-genes", caption)
+        report.plot(result.plot, "random-genes", caption, (6.4, 3.0))
         report.table(result.random.to_frame(), "random-genes", rows=0)
     elif not result.sizes.any():
         report.note(f"This control uses {name}, the report's first model.")
@@ -97,14 +92,12 @@ def show_stability(report: Report, study: Study, pairs: int, n_jobs: int | None)
         study.final_models[name], study.cohort, pairs, random_state=validated.seed, n_jobs=n_jobs
     )
     report.verdict(result.verdict())
-    figure, (ax,) = new_figure(width=5.4, height=4.2)
-    result.plot(ax)
     caption = (
         f"{name}, the report's first model, refitted on halves of the patients. Each fit names at "
         f"most {result.genes_per_half:,} of {result.candidates:,} genes. Stable genes reach the "
         "dashed line."
     )
-    report.figure(figure, "stability", caption)
+    report.plot(result.plot, "stability", caption, (5.4, 4.2))
     report.table(result.table, "stability", rows=0)
     report.note(
         "The bound on chance selections assumes that genes unrelated to the outcome are all "

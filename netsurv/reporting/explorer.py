@@ -172,9 +172,8 @@ def show_explorer(report: Report, cohorts: Mapping[str, ExploredCohort]) -> None
     view.draw_curves(curves)
     view.draw_coefficients(coefficients)
     report.figure(figure, "opening-view", view.caption())
-    figure, (graph,) = new_figure(1, 7.0, 5.0)
-    view.draw_graph(graph)
-    report.figure(figure, "opening-graph", "Links among the genes chosen most often.")
+    caption = "Links among the genes chosen most often."
+    report.plot(view.draw_graph, "opening-graph", caption, (7.0, 5.0))
 
 
 def _row(*children: widgets.Widget) -> widgets.Box:

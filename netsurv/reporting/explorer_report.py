@@ -19,7 +19,7 @@ from ..validation.comparison import Comparison, compare_models
 from .explorer_path import PenaltyPath, penalty_path
 from .inputs import load_network, load_scores, reload_cohorts
 from .parameter_types import ModelName, Origin
-from .pathway_sections import load_gene_sets
+from .pathway_sections import load_gene_sets, set_kind
 from .study import named_models, reload_models
 from .summary import checksums, files_written
 
@@ -41,7 +41,7 @@ class ExploredCohort:
 
     @property
     def set_kind(self) -> str:
-        return "module" if self.gene_sets.are_modules else "pathway"
+        return set_kind(self.gene_sets)
 
 
 def open_report(folder: str | Path, gene_sets: str | None = None) -> dict[str, ExploredCohort]:

@@ -14,12 +14,13 @@ from ..models.cutoff import choose_cutoff
 from ..pathways.graph import pathway_graph
 from ..plots.genes import plot_genes
 from ..plots.pathways import plot_pathway_graph
-from ..plots.style import literal
+from ..plots.style import axis_label, literal
 from ..plots.survival import plot_kaplan_meier
 from ..solvers.compiled import Array
 from ..verdict import format_p
 from .explorer_path import FoldFit, PenaltyPath
 from .explorer_report import ExploredCohort
+from .wording import cautions_of
 
 _BARS, _GRAPH_GENES = 20, 50
 
@@ -112,7 +113,7 @@ class View:
             f"{self.choice.cohort}, as tested: {explored.verdict}",
             f"Permutation p-values, allowing for all models tried: {p_values}. "
             "They hold for the tuned penalty and the learned cut-off only.",
-            *(f"Caution: {text}." for text in explored.cohort.audit.cautions),
+            *cautions_of(explored.cohort),
         ]
 
     def caption(self) -> str:
@@ -143,7 +144,7 @@ class View:
     def draw_curves(self, ax: Axes) -> Axes:
         cohort, choice = self.explored.cohort, self.choice
         plot_kaplan_meier(cohort.survival, self.groups(), cohort.time_unit, ax)
-        ax.set_ylabel(literal(self.explored.outcome.capitalize()))
+        ax.set_ylabel(axis_label(self.explored.outcome))
         if choice.gene is not None:
             for label in ax.legend(frameon=False, fontsize="small").get_texts():
                 label.set_text(label.get_text().replace("risk", "expression"))
@@ -200,5 +201,5 @@ def _labels(high: pd.Series) -> pd.Series:
 
 def _titled(ax: Axes, subject: str) -> Axes:
     # In the picture itself, so that a copy of it keeps the warning.
-    ax.set_title(f"Exploratory: {literal(subject[:36])}", fontsize="medium", y=1)
+    ax.set_title(f"Exploratory: {literal(subject, 36)}", fontsize="medium", y=1)
     return ax

@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from ..data.cohort import Cohort
-from ..plots.accuracy import interval_text, plot_forest
-from ..plots.style import new_figure
+from ..plots.accuracy import plot_forest
 from ..validation.external_result import ExternalValidation, ExternalValidations
 from ..validation.horizons import horizon_label
 from ..verdict import format_p, is_significant
 from .accuracy_section import show_measures
-from .answer import cautions_by_name, concordance_in_words, duration, without_list
+from .curves import show_curves
 from .report import Report
 from .signature_section import show_signature
 from .unlinked_networks import show_unlinked_training
+from .wording import cautions_by_name, concordance_in_words, duration, hazard_ratios, without_list
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class ExternalStudy:
     def tests(self) -> int:
         return sum(map(len, self.results.values()))
 
-    @property
+    @cached_property
     def table(self) -> pd.DataFrame:
         """By cohort and model. `p_adjusted` allows for every model in every cohort."""
         rows = {
@@ -97,34 +98,30 @@ def show_cohorts(report: Report, study: ExternalStudy) -> None:
 def show_survival_curves(report: Report, study: ExternalStudy) -> None:
     for cohort, results in study.by_cohort.items():
         report.heading(cohort)
-        figure, axes = new_figure(len(results), 3.7, 4.1)
-        for ax, (model, result) in zip(axes, results.items(), strict=True):
-            result.plot(ax).set_ylabel("Free of the event")
-            ax.set_title(f"{model}, p = {format_p(result.p_value)}")
+        curves = {f"{model}, p = {format_p(r.p_value)}": r.plot for model, r in results.items()}
         caption = (
             f"Kaplan-Meier curves in {cohort}, with 95% bands; ticks mark censored patients. Each "
             "p-value is that model's own, from the one-sided log-rank test."
         )
-        report.figure(figure, f"{cohort}-kaplan-meier", caption)
+        # Test cohorts may each follow another kind of event.
+        show_curves(report, curves, f"{cohort}-kaplan-meier", caption, "free of the event")
         patients = {model: r.patients.join(r.survival) for model, r in results.items()}
         report.table(pd.concat(patients, names=["model"]), f"{cohort}-patients", rows=0)
 
 
 def show_forest(report: Report, study: ExternalStudy) -> None:
     table = study.table
-    figure, (ax,) = new_figure(1, 7.5, 0.9 + 0.32 * len(table))
-    plot_forest(table.set_axis(table.index.map(", ".join)), ax)
+    draw = partial(plot_forest, table.set_axis(table.index.map(", ".join)))
     caption = "To the right of the dashed line, the patients called high risk did fare worse."
-    report.figure(figure, "forest", caption)
+    report.plot(draw, "forest", caption, (7.5, 0.9 + 0.32 * len(table)))
 
 
 def show_statistics(report: Report, study: ExternalStudy) -> None:
     table = study.table
-    ratios = table[["hazard_ratio", "lower", "upper"]].to_numpy()
     shown = pd.DataFrame(
         {
             "Genes": table["genes"],
-            "Hazard ratio (95%)": [interval_text(*ratio) for ratio in ratios],
+            "Hazard ratio (95%)": hazard_ratios(table),
             "Log-rank z": table["statistic"].round(2),
             "Chi-square": table["chi_square"].round(1),
             "p": table["p_value"].map(format_p),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -18,19 +19,25 @@ from ..pathways.graph import write_graphml
 from ..pathways.hallmark_graph import hallmark_graph
 from ..plots.genet import plot_hallmark_graph
 from ..plots.permutation import plot_permutations
-from ..plots.style import literal, new_figure
+from ..plots.style import axis_label, new_figure
 from ..validation.accuracy import outcome_of
 from ..validation.result import CrossValidatedKM
 from ..validation.scores.signatures import measured_genes
 from ..verdict import format_p, is_significant
-from .answer import cautions_by_name, first_names
+from .curves import note_empty_folds
 from .hybrid_study import candidates
 from .network_sections import show_network_comparison, show_recurrence
 from .report import Report
 from .score_sections import in_unit
+from .wording import HEADINGS, cautions_by_name, first_names
 
 _WEIGHTS = {"cox": "Cox |z|", "forest": "Forest importance", "relieff": "ReliefF weight"}
-_PANELS_ACROSS = 2
+_BELIEFS = HEADINGS | {
+    "up": "Belief: up",
+    "down": "Belief: down",
+    "unknown": "Unknown",
+    "score": "Up + half of unknown",
+}
 
 
 def show_answer(
@@ -87,11 +94,9 @@ def show_groups(report: Report, model: Genet, unmeasured: list[str]) -> None:
 
 def show_noise(report: Report, control: SpecificityControl) -> None:
     report.text(control.verdict())
-    figure, (ax,) = new_figure(1, 6.5, 1.3 + 0.7 * len(control.patients))
-    control.plot(ax)
-    report.figure(
-        figure, "specific-relations", "Grey: shuffled group labels. Orange: the real ones."
-    )
+    caption = "Grey: shuffled group labels. Orange: the real ones."
+    size = 6.5, 1.3 + 0.7 * len(control.patients)
+    report.plot(control.plot, "specific-relations", caption, size)
     headings = ["Counted", "Group", "Patients", "Observed", "Mean when shuffled", "p"]
     table = control.table.reset_index().set_axis(headings, axis=1)
     report.table(
@@ -123,19 +128,18 @@ def show_graph(report: Report, model: Genet) -> None:
         report.text("There is no signature to draw.")
         return
     graph = hallmark_graph(model.specific_, model.hallmarks_, model.genes_)
-    groups = list(model.networks_)
-    rows = -(-len(groups) // _PANELS_ACROSS)
-    figure, axes = new_figure(_PANELS_ACROSS, 4.8, 5.2, rows)
-    for ax in axes:
-        ax.set_axis_off()
-    for ax, group in zip(axes, groups, strict=False):
-        title = f"{model.group}: {group}" if model.group else f"{group} risk".capitalize()
-        plot_hallmark_graph(graph, ax, group).set_title(literal(title))
+    titles = {
+        group: f"{model.group}: {group}" if model.group else f"{group} risk".capitalize()
+        for group in model.networks_
+    }
+    draws = {
+        title: partial(plot_hallmark_graph, graph, group=group) for group, title in titles.items()
+    }
     caption = (
         "Each group's specific relations among hallmarks (dark) and signature genes (light). "
         "An arrow runs from A to B. It is an implication, not a cause."
     )
-    report.figure(figure, "hallmark-graph", caption)
+    report.panels(draws, "hallmark-graph", caption, (4.8, 5.2))
     if report.folder:
         write_graphml(graph, report.folder / "hallmark-graph.graphml")
         report.note("Cytoscape opens hallmark-graph.graphml, in the report's folder.")
@@ -146,7 +150,7 @@ def show_validation(report: Report, result: CrossValidatedKM, outcome: str) -> N
     if result.is_empty:
         return
     figure, (curves, null) = new_figure(2, 4.4, 4.0)
-    result.plot(curves).set_ylabel(literal(outcome.capitalize()))
+    result.plot(curves).set_ylabel(axis_label(outcome))
     plot_permutations(result.null_statistics, result.statistic, null)
     caption = (
         "Left: cross-validated Kaplan-Meier curves, whose bands are descriptive. Right: what all "
@@ -154,6 +158,7 @@ def show_validation(report: Report, result: CrossValidatedKM, outcome: str) -> N
     )
     report.figure(figure, "cross-validation", caption)
     report.table(result.genes, "genes-by-fold", rows=0)
+    note_empty_folds(report, "Genet", result)
     folds = len(result.models)
     report.text(
         f"Concordance is {result.concordance:.2f}, where guessing gives 0.50. Genes chosen by some "
@@ -167,7 +172,7 @@ def show_beliefs(report: Report, beliefs: pd.DataFrame, observed: Mapping[str, b
     states = (f"{gene} is {'up' if up else 'down'}" for gene, up in observed.items())
     report.text(f"Observed: {', '.join(states)}. Other genes that this bears on: {len(moved):,}.")
     if len(moved):
-        report.table(moved, "beliefs", "The firmest beliefs first.", rows=8)
+        report.table(moved, "beliefs", "The firmest beliefs first.", rows=8, headings=_BELIEFS)
 
 
 def show_networks(

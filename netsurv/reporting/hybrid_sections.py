@@ -7,17 +7,17 @@ import pandas as pd
 
 from ..data.gene_sets import Sets
 from ..models.hybrid import risk_classes
-from ..plots.style import literal, new_figure
 from ..validation.accuracy import outcome_of
 from ..validation.groups import hazard_ratio
 from ..validation.horizons import convert, why_not_estimable
 from ..validation.result import CrossValidatedKM
 from ..verdict import format_p, is_significant
 from . import external_sections
-from .answer import cautions_by_name, first_names
 from .biology_sections import show_gsea
+from .curves import note_empty_folds, show_curves
 from .hybrid_study import COX, HYBRID, FixedList, HybridStudy, with_lists
 from .report import Report
+from .wording import cautions_by_name, first_names
 
 
 def show_answer(report: Report, study: HybridStudy) -> None:
@@ -92,13 +92,11 @@ def show_selection(report: Report, study: HybridStudy) -> None:
     if not model.genes_:
         report.text("No gene passed both filters, so there was nothing to rank or select.")
         return
-    figure, (ax,) = new_figure(1, 5.6, 3.0)
-    model.selection_.plot(ax)
     caption = (
         "Forward selection. The genes were filtered and ranked on these same patients, so this "
         "accuracy overstates that in new ones."
     )
-    report.figure(figure, "forward-selection", caption)
+    report.plot(model.selection_.plot, "forward-selection", caption, (5.6, 3.0))
     chosen = study.honest.results[HYBRID].genes["folds"]
     table = pd.DataFrame(
         {
@@ -121,13 +119,9 @@ def show_optimism(report: Report, study: HybridStudy, name: str) -> None:
         f"{name}: cross-validated Kaplan-Meier curves with descriptive 95% bands."
         + " Those on the right part even on noise." * (len(results) > 1)
     )
-    _show_cross_validated(report, results, name, caption)
+    _show_cross_validated(report, results, name, caption, study.outcome)
     report.table(honest.patients.join(honest.survival), f"{name}-patients", rows=0)
-    if 0 < (empty := (honest.folds["genes"] == 0).sum()) < len(honest.models):
-        report.note(
-            f"No gene was selected in {empty} of {len(honest.models)} folds; the patients of such "
-            "a fold all count as low risk."
-        )
+    note_empty_folds(report, name, honest)
 
 
 def show_cox_variant(report: Report, study: HybridStudy) -> None:
@@ -137,12 +131,14 @@ def show_cox_variant(report: Report, study: HybridStudy) -> None:
     show_optimism(report, study, COX)
 
 
-def show_fixed_list(report: Report, fixed: FixedList, result: CrossValidatedKM | None) -> None:
+def show_fixed_list(
+    report: Report, fixed: FixedList, result: CrossValidatedKM | None, outcome: str = "survival"
+) -> None:
     for text in fixed.notes:
         report.text(text)
     if result is not None:
         caption = "Valid only if the list was chosen without these patients."
-        _show_cross_validated(report, {fixed.name: result}, "fixed-list", caption)
+        _show_cross_validated(report, {fixed.name: result}, "fixed-list", caption, outcome)
 
 
 def show_tests(report: Report, study: HybridStudy) -> None:
@@ -175,12 +171,12 @@ def show_enrichment(
 
 
 def _show_cross_validated(
-    report: Report, results: Mapping[str, CrossValidatedKM], name: str, caption: str
+    report: Report, results: Mapping[str, CrossValidatedKM], name: str, caption: str, outcome: str
 ) -> None:
-    figure, axes = new_figure(len(results), 4.2, 4.0)
+    curves = {title: result.plot for title, result in results.items()}
+    show_curves(report, curves, f"{name}-cross-validation", caption, outcome)
     rows = []
-    for ax, (title, result) in zip(axes, results.items(), strict=True):
-        result.plot(ax).set_title(literal(title), fontsize="medium")
+    for title, result in results.items():
         ratio = hazard_ratio(result.survival, result.patients["risk_group"])[0]
         rows.append(
             {
@@ -193,5 +189,4 @@ def _show_cross_validated(
                 else "no valid test",
             }
         )
-    report.figure(figure, f"{name}-cross-validation", caption)
     report.table(pd.DataFrame(rows), f"{name}-cross-validation", index=False)

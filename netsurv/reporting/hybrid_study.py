@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import pandas as pd
@@ -73,7 +74,7 @@ class HybridStudy:
     def train_name(self) -> str:
         return next(iter(self.cohorts))
 
-    @property
+    @cached_property
     def tested(self) -> ExternalStudy:
         train = self.cohorts[self.train_name]
         return ExternalStudy(self.train_name, train, self.external, self.outcome)

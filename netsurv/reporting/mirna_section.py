@@ -7,10 +7,11 @@ import pandas as pd
 from ..data.gene_sets import Sets
 from ..data.mirna_targets import MirnaTargets
 from ..pathways.mirna import INTERSECTION, STUDY_BIAS, UNION, MirnaPathways, mirna_pathways
-from ..plots.style import new_figure
+from ..plots.enrichment import MAX_PATHWAYS
 from ..verdict import LEVEL
 from .pathway_sections import readable_enrichment
 from .report import Report
+from .wording import HEADINGS
 
 _SHOWN_SETS = 8
 _TITLES = {UNION: "Targets of any (union)", INTERSECTION: "Targets of all (intersection)"}
@@ -25,12 +26,14 @@ def show_mirna_pathways(
 ) -> MirnaPathways:
     """How the names were matched, then the pathways of each list of targets."""
     result = mirna_pathways(mirnas, targets, gene_sets, background)
-    report.table(result.names, "mirna-names", "The miRNAs' names in the target table.")
+    headings = HEADINGS | {"mirna": "miRNA", "matched": "Name in the target table"}
+    report.table(result.names, "mirna-names", headings=headings)
     report.table(targets.audit.to_frame(), "mirna-target-audit", rows=0, index=False)
     for caution in result.cautions:
         report.text(caution)
-    lists = result.significant.index.get_level_values("list")
-    passing = {name: result.significant[lists == name].droplevel("list") for name in result.genes}
+    significant = result.significant
+    lists = significant.index.get_level_values("list")
+    passing = {name: significant[lists == name].droplevel("list") for name in result.genes}
     report.record("mirna_pathways", {name: table.index for name, table in passing.items()})
     if not passing:
         report.text("No miRNA was found in the target table, so no pathway was tested.")
@@ -39,10 +42,9 @@ def show_mirna_pathways(
     report.text(f"The background is the {len(result.background):,} genes {origin}. {STUDY_BIAS}")
     report.table(result.table, "mirna-pathways", rows=0)
     if len(lists):
-        figure, (ax,) = new_figure(1, 8, 1.2 + 0.35 * min(len(lists), 12))
-        result.plot(ax)
         caption = f"The pathways with the smallest FDR in any list. The line marks {LEVEL:.0%}."
-        report.figure(figure, "mirna-pathways", caption)
+        size = 8, 1.2 + 0.35 * min(len(lists), MAX_PATHWAYS)
+        report.plot(result.plot, "mirna-pathways", caption, size)
     for name, table in passing.items():
         report.heading(_TITLES.get(name, f"Targets of {name}"))
         _show_list(report, name, len(result.genes[name]), table)

@@ -10,8 +10,8 @@ from ..data.cohort import Cohort
 from ..solvers.pairs.fit import FITTED, STATUSES
 from ..validation.result import CrossValidatedKM
 from ..verdict import LEVEL, format_p, is_significant, too_few_permutations
-from .answer import cautions_of, first_names
 from .report import Report
+from .wording import cautions_of, first_names
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,25 @@
 """The sections of the report on pairs."""
 
-from textwrap import fill
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from scipy.stats import norm
 
 from ..discovery.pairs import rank_triples
 from ..models.cutoff import median_cutoff
 from ..plots.pairs import plot_partners
 from ..plots.permutation import plot_permutations
-from ..plots.style import literal, new_figure
 from ..plots.survival import plot_kaplan_meier
 from ..solvers.design import linear_scores
 from ..validation.groups import hazard_ratio
 from ..verdict import LEVEL, format_p
+from .curves import show_curves
 from .pair_answer import PairStudy, both_matter, fitted, set_name, terms
-from .report import Report
+from .report import Draw, Report
 
 _SHORTLIST = 6  # as in the paper
 _ROWS, _RUNNERS_UP, _SAVED_ROWS = 10, 5, 10_000
-_PANEL = 3.7, 4.1
 _Z_LEVEL = norm.isf(LEVEL / 2)
 _HEADINGS = {
     "gene": "Feature",
@@ -80,10 +78,9 @@ def show_partners(report: Report, study: PairStudy) -> None:
         f"or less: {both_matter(features).sum() or 'none'}."
     )
     if len(features):
-        figure, (ax,) = new_figure(1, 7, 1.2 + 0.25 * min(len(features), _ROWS))
-        plot_partners(features, ax, _ROWS)
+        draw = partial(plot_partners, features, top=_ROWS)
         caption = "Each partner is the best of many, so chance alone gives lines like these."
-        report.figure(figure, "partners", caption)
+        report.plot(draw, "partners", caption, (7, 1.2 + 0.25 * min(len(features), _ROWS)))
         report.table(_headed(features), "partners", rows=_ROWS, index=False)
 
 
@@ -129,13 +126,11 @@ def show_validation(report: Report, study: PairStudy) -> None:
     result = study.validated
     single, pair = study.best_single.iloc[0], study.best_pair.iloc[0]
     ratio = hazard_ratio(result.survival, result.patients["risk_group"])[0]
-    figure, axes = new_figure(3, *_PANEL)
-    _curves(axes[0], study, single, "Same patients")
-    _curves(axes[1], study, pair, "Same patients")
-    result.plot(axes[2]).set_ylabel(study.outcome.capitalize())
-    title = f"Best pair of the other folds\nNew patients: {_ratio(ratio)}"
-    axes[2].set_title(f"{title}, p = {format_p(result.p_value)}", fontsize="medium")
-    report.figure(figure, "validation", "Only the third panel is free of optimism.")
+    curves = dict(_titled_curves(study, row, "Same patients") for row in (single, pair))
+    evidence = f"{_ratio(ratio)}, p = {format_p(result.p_value)}"
+    curves[f"Best pair of the other folds\nNew patients: {evidence}"] = result.plot
+    caption = "Only the third panel is free of optimism."
+    show_curves(report, curves, "validation", caption, study.outcome)
     rows = [
         ("Best single, same patients", *single[["z_logrank", "hazard_ratio", "p_adjusted"]]),
         ("Best pair, same patients", *pair[["z_logrank", "hazard_ratio", "p_adjusted"]]),
@@ -147,10 +142,9 @@ def show_validation(report: Report, study: PairStudy) -> None:
     folds = pd.DataFrame({"Fold": result.folds.index, "Pair chosen without it": study.fold_pairs})
     report.table(folds, "fold-pairs", index=False)
     report.table(result.patients.join(result.survival), "patients", rows=0)
-    figure, (ax,) = new_figure(1, 4.6, 2.9)
-    plot_permutations(result.null_statistics, result.statistic, ax)
+    draw = partial(plot_permutations, result.null_statistics, result.statistic)
     caption = "Grey: the cross-validated search on shuffled outcomes."
-    report.figure(figure, "permutations", caption)
+    report.plot(draw, "permutations", caption, (4.6, 2.9))
 
 
 def risk_groups(expression: pd.DataFrame, coef: pd.Series) -> pd.Series:
@@ -194,25 +188,21 @@ def _show_scan(
         note += " Shuffling stops once a set cannot pass, which leaves its raw p-values rough."
     report.note(note + (f" tables/{name}.csv has {len(saved):,} rows." if report.folder else ""))
     drawn = kept.head(curves) if len(kept) else others.head(1)
-    rows = -(-len(drawn) // 3)
-    figure, axes = new_figure(min(len(drawn), 3), *_PANEL, rows, gridspec_kw={"hspace": 0.08})
-    for ax, (_, row) in zip(axes, drawn.iterrows(), strict=False):
-        _curves(ax, study, row, "Kept" if row["kept"] else "Not kept")
-    for ax in axes[len(drawn) :]:
-        ax.set_axis_off()
+    panels = dict(
+        _titled_curves(study, row, "Kept" if row["kept"] else "Not kept")
+        for _, row in drawn.iterrows()
+    )
     caption = "Median splits of the same patients that chose the features, so they are optimistic."
-    report.figure(figure, name, caption)
+    show_curves(report, panels, name, caption, study.outcome)
 
 
-def _curves(ax: Axes, study: PairStudy, row: pd.Series, label: str) -> None:
+def _titled_curves(study: PairStudy, row: pd.Series, label: str) -> tuple[str, Draw]:
     cohort, coef = study.cohort, terms(row)
-    plot_kaplan_meier(cohort.survival, risk_groups(cohort.expression, coef), cohort.time_unit, ax)
-    facts = f"{label}: {_ratio(row['hazard_ratio'])}"
+    title = f"{set_name(coef.index)}\n{label}: {_ratio(row['hazard_ratio'])}"
     if "p_adjusted" in row:
-        facts += f", adj. p = {format_p(row['p_adjusted'])}"
-    name = fill(literal(set_name(coef.index)), 40, break_on_hyphens=False)
-    ax.set_title(f"{name}\n{facts}", fontsize="medium")
-    ax.set_ylabel(study.outcome.capitalize())
+        title += f", adj. p = {format_p(row['p_adjusted'])}"
+    groups = risk_groups(cohort.expression, coef)
+    return title, partial(plot_kaplan_meier, cohort.survival, groups, cohort.time_unit)
 
 
 def _ratio(value: float) -> str:

@@ -1,6 +1,7 @@
 """The sections of a report that set the selected genes among pathways."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 import networkx as nx
 import pandas as pd
@@ -12,16 +13,15 @@ from ..data.network import GeneNetwork
 from ..data.training import checked_design, gene_matrix
 from ..models.settings import training_network
 from ..pathways.enrichment import expected_linked, over_representation
-from ..pathways.graph import pathway_graph, write_graphml
+from ..pathways.graph import pathway_graph, shared_pathways, write_graphml
 from ..pathways.modules import network_modules
 from ..pathways.overlap import gene_list_overlap
 from ..plots.overlap import plot_overlap
 from ..plots.pathways import figure_size, plot_pathway_graph
-from ..plots.style import new_figure
 from ..verdict import LEVEL, is_significant
-from .answer import cautions_of, first_names
 from .report import Report, unused_path
 from .study import Study
+from .wording import HEADINGS, cautions_of, first_names
 
 GeneLists = Mapping[str, Iterable[str]]
 
@@ -118,7 +118,7 @@ def show_pathways(
             continue
         graph = pathway_graph(genes, sets, scores)
         table = over_representation(genes, sets, background)
-        _show_graph(report, name, graph, _noun(sets))
+        _show_graph(report, name, graph, set_kind(sets))
         _show_enrichment(report, name, table, sets)
         recorded[name] = {"selected": len(genes), "not_isolated": list(graph)}
         if not sets.are_modules:
@@ -131,15 +131,15 @@ def show_pathway_counts(
 ) -> None:
     background, rows = gene_list(background), []
     for name, genes in genes_by_model.items():
-        graph = pathway_graph(genes, gene_sets)
-        selected = len(graph) + len(graph.graph["isolated"])
+        listed = gene_list(genes)
+        selected, shared = len(listed), shared_pathways(listed, gene_sets)
         rows.append(
             {
                 "Model": name,
                 "Genes": selected,
-                "Not isolated": len(graph),
+                "Not isolated": _linked(shared),
                 "Expected by chance": round(expected_linked(selected, gene_sets, background)),
-                "Shared sets": len(graph.graph["pathways"]),
+                "Shared sets": len(shared),
             }
         )
     report.table(pd.DataFrame(rows), "pathway-counts", index=False)
@@ -149,12 +149,17 @@ def readable_enrichment(table: pd.DataFrame, kind: str, overlap: str) -> pd.Data
     """Rows of `over_representation` for a page; `kind` and `overlap` head those two columns."""
     shown = table.assign(genes=[first_names(genes.split(", "), 5) for genes in table["genes"]])
     shown.index = shown.index.str.replace("_", " ")
-    headings = {"overlap": overlap, "p_value": "p", "fdr": "FDR"}
-    return shown.reset_index(names=kind).rename(columns=lambda c: headings.get(c, c.capitalize()))
+    headings = HEADINGS | {"size": "Size", "overlap": overlap, "expected": "Expected"}
+    return shown.reset_index(names=kind.capitalize()).rename(columns=headings)
 
 
-def _noun(sets: GeneSets) -> str:
+def set_kind(sets: GeneSets) -> str:
     return "module" if sets.are_modules else "pathway"
+
+
+def _linked(shared: Mapping[str, Iterable[str]]) -> int:
+    """Counted without the graph, whose edges grow with the square of a pathway's genes."""
+    return len(set().union(*shared.values()))
 
 
 def _passing(table: pd.DataFrame) -> list[str]:
@@ -163,8 +168,8 @@ def _passing(table: pd.DataFrame) -> list[str]:
 
 def _finding(name: str, genes: list[str], sets: GeneSets, background: list[str]) -> str:
     text = (
-        f"{name}: {len(pathway_graph(genes, sets)):,} of {len(genes):,} genes share a "
-        f"{_noun(sets)} with another, where a random list would have "
+        f"{name}: {_linked(shared_pathways(genes, sets)):,} of {len(genes):,} genes share a "
+        f"{set_kind(sets)} with another, where a random list would have "
         f"{expected_linked(len(genes), sets, background):,.0f}"
     )
     if sets.are_modules:
@@ -178,13 +183,12 @@ def _finding(name: str, genes: list[str], sets: GeneSets, background: list[str])
 def _show_overlap(report: Report, lists: dict[str, list[str]]) -> None:
     chosen = gene_list_overlap(lists)
     common = list(chosen.index[chosen.all(axis=1)])
-    figure, (ax,) = new_figure(1, 6, 0.9 + 0.3 * len(chosen.drop_duplicates()))
-    plot_overlap(chosen, ax)
     caption = (
         f"Chosen by every model shown: {first_names(common) or 'no gene'}. The models saw the "
         "same patients, so their agreement is no independent confirmation."
     )
-    report.figure(figure, "gene-overlap", caption)
+    size = 6, 0.9 + 0.3 * len(chosen.drop_duplicates())
+    report.plot(partial(plot_overlap, chosen), "gene-overlap", caption, size)
     report.table(chosen, "gene-overlap", rows=0)
 
 
@@ -197,9 +201,7 @@ def _show_graph(report: Report, name: str, graph: nx.Graph, noun: str) -> None:
         path = unused_path(report.folder / "graphs", name, ".graphml")
         write_graphml(graph, path)
         caption += f" The whole graph, for Cytoscape, is graphs/{path.name}."
-    figure, (ax,) = new_figure(1, *figure_size(graph))
-    plot_pathway_graph(graph, ax)
-    report.figure(figure, f"pathways-{name}", caption)
+    report.plot(partial(plot_pathway_graph, graph), f"pathways-{name}", caption, figure_size(graph))
 
 
 def _show_enrichment(report: Report, name: str, table: pd.DataFrame, sets: GeneSets) -> None:
@@ -215,5 +217,5 @@ def _show_enrichment(report: Report, name: str, table: pd.DataFrame, sets: GeneS
     shown = table[table["overlap"] > 0].head(_SHOWN_SETS)
     if shown.empty:
         return
-    shown = readable_enrichment(shown, _noun(sets), "Selected")
+    shown = readable_enrichment(shown, set_kind(sets), "Selected")
     report.table(shown, f"enrichment-{name}-top", caption, index=False)

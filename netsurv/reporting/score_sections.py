@@ -1,7 +1,7 @@
 """The sections of a report that evaluate a given score, in one cohort or several."""
 
 from collections.abc import Mapping, Sequence
-from math import ceil
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,9 @@ from ..validation.scores.signatures import SignatureComparison
 from ..validation.scores.subgroups import Columns, SubgroupSurvival, subgroup_survival
 from ..verdict import format_p
 from .clinical_section import show_multivariable
+from .curves import show_curves
 from .report import Report
+from .wording import HEADINGS, hazard_ratios
 
 _MOST_CURVES = 9
 
@@ -90,15 +92,9 @@ def show_subgroups(report: Report, scored: Scored, columns: Mapping[str, Columns
         report.heading(own.title(name))
         _show_subgroup_curves(report, result, name)
         table = result.table
-        ratios = [
-            interval_text(row.hazard_ratio, row.lower, row.upper)
-            if np.isfinite(row.statistic)
-            else row.status
-            for row in table.itertuples()
-        ]
-        shown = table[["patients", "events", "high_risk"]]
-        shown = shown.set_axis(["Patients", "Events", "High risk"], axis=1)
-        shown["Hazard ratio (95%)"] = ratios
+        ratios = hazard_ratios(table).where(np.isfinite(table["statistic"]), table["status"])
+        counts = table[["patients", "events", "high_risk"]]
+        shown = counts.rename(columns=HEADINGS | {"high_risk": "High risk"}).join(ratios)
         if not result.descriptive:
             for heading, key in {"p": "p_value", "p, allowing for all rows": "p_adjusted"}.items():
                 shown[heading] = table[key].map(format_p, na_action="ignore")
@@ -116,15 +112,10 @@ def _show_subgroup_curves(report: Report, result: SubgroupSurvival, name: str) -
     ]
     if drawn.empty:
         return
-    columns = min(len(drawn), 3)
-    figure, axes = new_figure(columns, 3.5, 3.7, rows=ceil(len(drawn) / columns))
-    for ax, subgroup in zip(axes, drawn, strict=False):
-        result.plot(ax, subgroup).set_title(literal(subgroup), fontsize="medium", wrap=True)
-    for ax in axes[len(drawn) :]:
-        ax.remove()
+    curves = {subgroup: partial(result.plot, subgroup=subgroup) for subgroup in drawn}
     which = f"the {len(drawn)} largest of " * (len(drawn) < len(compared))
     caption = f"Kaplan-Meier curves with 95% bands, in {which}the subgroups that can be compared."
-    report.figure(figure, f"{name}-subgroups", caption)
+    show_curves(report, curves, f"{name}-subgroups", caption, "free of the event")
 
 
 def show_adjusted(report: Report, scored: Scored, covariates: Mapping[str, Sequence[str]]) -> None:

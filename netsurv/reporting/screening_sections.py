@@ -18,6 +18,7 @@ from ..resampling import draw_permutations
 from ..validation.procedure import cross_validated_km
 from .report import Report
 from .study import Study
+from .wording import HEADINGS
 
 _SHUFFLES = 5
 
@@ -43,8 +44,9 @@ def show_screens(report: Report, study: Study, screens: Mapping[str, Screen], so
     )
     report.text(f"{origin} Of {expression.shape[1]:,} genes, the screens keep: {'; '.join(kept)}.")
     table = univariate_cox(expression, survival).sort_values("p").reset_index(names="gene")
-    caption = "Each gene alone, on all patients. fdr is the false discovery rate."
-    report.table(table, "univariate-cox", caption, rows=8, index=False)
+    caption = "Each gene alone, on all patients. FDR is the false discovery rate."
+    headings = HEADINGS | {"coef": "Log hazard ratio", "se": "Standard error"}
+    report.table(table, "univariate-cox", caption, rows=8, index=False, headings=headings)
 
 
 def show_leak(report: Report, cohort: Cohort, model: Any, screen: Screen, seed: int) -> None:

@@ -1,10 +1,12 @@
 """The sections of the simulation report, with the published figures beside ours."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import pandas as pd
+from matplotlib.axes import Axes
 
-from ..plots.style import HIGH, new_figure
+from ..plots.style import HIGH
 from ..validation.recovery import MEASURES, Recovery
 from .report import Report
 
@@ -46,10 +48,8 @@ def show_recovery_answer(report: Report, results: Mapping[str, Recovery]) -> Non
         )
         report.record(title, {"censored": result.censored, "means": means.to_dict("index")})
     count = next(iter(results.values())).replicates["replicate"].max()
-    headline = f"Over {count} simulated cohorts, the best Matthews correlation was " + "; ".join(
-        bests
-    )
-    report.verdict(f"{headline}.", *sentences)
+    headline = f"Over {count} simulated cohorts, the best Matthews correlation was"
+    report.verdict(f"{headline} {'; '.join(bests)}.", *sentences)
 
 
 def show_recovery(report: Report, title: str, result: Recovery, scenario: int) -> None:
@@ -71,14 +71,16 @@ def show_recovery(report: Report, title: str, result: Recovery, scenario: int) -
 
 
 def show_recovery_figure(report: Report, results: Mapping[str, tuple[Recovery, int]]) -> None:
-    figure, axes = new_figure(len(results), 3.7, 3.2)
-    for ax, (title, (result, scenario)) in zip(axes, results.items(), strict=True):
-        result.plot(ax).set_title(title)
-        for row, name in enumerate(result.table.index, 1):
-            if name in PUBLISHED[scenario]:
-                ax.plot(PUBLISHED[scenario][name][-1], row, "D", color=HIGH, markersize=5)
+    draws = {title: partial(_plot_beside_paper, *own) for title, own in results.items()}
     caption = "Agreement with the true genes over the replicates. Diamonds: the paper's means."
-    report.figure(figure, "recovery", caption)
+    report.panels(draws, "recovery", caption, (3.7, 3.2))
+
+
+def _plot_beside_paper(result: Recovery, scenario: int, ax: Axes) -> None:
+    result.plot(ax)
+    for row, name in enumerate(result.table.index, 1):
+        if name in PUBLISHED[scenario]:
+            ax.plot(PUBLISHED[scenario][name][-1], row, "D", color=HIGH, markersize=5)
 
 
 def _summary(runs: pd.DataFrame) -> list[str]:

@@ -20,6 +20,7 @@ from ..models.fastcox import FastCox
 from ..models.netcox import NetCox
 from ..validation.comparison import Comparison
 from ..validation.folds import fitted_on_all
+from ..validation.groups import hazard_ratio
 from .inputs import load_network, load_scores
 
 
@@ -38,6 +39,14 @@ class Study:
         """Each model fitted on all patients."""
         return {
             name: fitted_on_all(next(m for m in result.models if m is not None), self.cohort)
+            for name, result in self.comparison.results.items()
+        }
+
+    @cached_property
+    def hazard_ratios(self) -> dict[str, tuple[float, float, float]]:
+        """Each model's high against low risk, with its descriptive interval."""
+        return {
+            name: hazard_ratio(result.survival, result.patients["risk_group"])
             for name, result in self.comparison.results.items()
         }
 

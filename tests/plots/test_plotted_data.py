@@ -35,7 +35,7 @@ def test_curves_belong_to_their_groups_and_a_death_on_a_tick_is_still_at_risk():
 
 def test_the_histogram_holds_every_permutation():
     ax = plot_permutations(np.random.default_rng(0).normal(size=99) * 3, 2.5)
-    assert sum(bar.get_height() for bar in ax.patches) == 99
+    assert ax.patches[0].get_data().values.sum() == 99
     assert ax.lines[0].get_xdata()[0] == 2.5
 
 

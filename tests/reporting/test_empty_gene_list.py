@@ -8,7 +8,7 @@ import pytest
 import netsurv as ns
 from netsurv.data.gene_sets import GeneSets
 from netsurv.reporting import external_sections, pathway_sections
-from netsurv.reporting.answer import show_answer, without_list
+from netsurv.reporting.answer import show_answer
 from netsurv.reporting.control_sections import show_random_genes
 from netsurv.reporting.explorer_path import penalty_path
 from netsurv.reporting.explorer_report import ExploredCohort
@@ -16,6 +16,7 @@ from netsurv.reporting.explorer_view import PANELS, View
 from netsurv.reporting.report import Report
 from netsurv.reporting.sections import show_genes
 from netsurv.reporting.study import Study
+from netsurv.reporting.wording import without_list
 from netsurv.validation.controls.random_genes import RandomGeneControl
 
 SETS = GeneSets.of({"first": ["g0", "g1", "g2"]})
