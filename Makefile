@@ -1,5 +1,5 @@
 PYTHON ?= python3
-BENCHMARKS ?= startup installation path permutation early_stop null added_value autocox_genes autocox_cohorts stability controls simulations univariate explorer reading pairs pairs_null hybrid filters implications network_comparison interruptions scale
+BENCHMARKS ?= startup installation path permutation early_stop null added_value autocox_genes autocox_cohorts stability controls simulations univariate explorer reading pairs pairs_null hybrid filters implications network_comparison interruptions features interfaces scale
 
 # Inside the conda environment of environment.yml everything is installed already.
 ifeq ($(notdir $(CONDA_PREFIX)),netsurv)

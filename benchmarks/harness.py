@@ -58,6 +58,23 @@ def peer_seconds(peer, job, cohort, repeats):
         )
 
 
+def chosen(rows):
+    """The rows named on the command line, or all."""
+    names = sys.argv[1:] or rows
+    if set(names) - set(rows):
+        sys.exit(f"Choose from: {', '.join(rows)}.")
+    return {name: rows[name] for name in names}
+
+
+def print_row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def print_header(*cells):
+    print_row(*cells)
+    print("|---" * len(cells) + "|")
+
+
 class Targets:
     """Prints each measurement beside its target, and fails the run if one is missed."""
 

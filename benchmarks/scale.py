@@ -19,28 +19,11 @@ import pandas as pd
 
 import netsurv as ns
 
-from .harness import HERE, Targets, real_cohort, seconds, string_network
+from .harness import HERE, Targets, chosen, real_cohort, seconds, string_network
+from .inputs import module_network, simulated_cohort
 
 _MINUTES = 60
-_MODULE, _PROGNOSTIC = 10, 80
 _PAPER_MODELS = {"netcox": ns.NetCox, "adalnet": ns.AdaLnet, "fastcox": lambda _: ns.FastCox()}
-
-
-def simulated_cohort(patients, genes):
-    """Co-expressed modules, a few of them prognostic. Built in place, to add no peak."""
-    draws = np.random.default_rng(7)
-    values = draws.standard_normal((len(genes), patients))
-    for first in range(0, len(genes), _MODULE):
-        values[first : first + _MODULE] += draws.standard_normal(patients)
-    risk = draws.normal(0, 0.08, _PROGNOSTIC) @ values[:_PROGNOSTIC]
-    death, last_seen = draws.exponential(np.exp(-risk)), draws.exponential(size=patients)
-    survival = pd.DataFrame({"time": np.minimum(death, last_seen), "event": death < last_seen})
-    return ns.Cohort(pd.DataFrame(values.T, columns=genes, copy=False), survival)
-
-
-def module_network(genes):
-    positions = np.arange(len(genes))
-    return ns.GeneNetwork.from_edges(genes[positions - positions % _MODULE], genes)
 
 
 def peak_bytes():
@@ -116,11 +99,8 @@ def measure(name):
 
 
 if __name__ == "__main__":
-    names = sys.argv[1:] or list(CHECKS)
-    if set(names) - set(CHECKS):
-        sys.exit(f"The checks are: {', '.join(CHECKS)}.")
     fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with fresh, Targets() as targets:
-        for name in names:
+        for name in chosen(CHECKS):
             for label, value, limit in fresh.submit(measure, name).result():
                 targets.check(f"{name}, {label}", value, at_most=limit)
