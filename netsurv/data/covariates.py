@@ -144,12 +144,8 @@ class CovariateCoding:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def learn(cls, clinical: pd.DataFrame, names: Names, strata: Names = None) -> "CovariateCoding":
-        """A term that the strata and earlier terms determine is left out."""
-        return cls.of(Covariates.read(clinical, names, strata))
-
-    @classmethod
     def of(cls, covariates: Covariates) -> "CovariateCoding":
+        """A term that the strata and earlier terms determine is left out."""
         offered: list[tuple[str, str | None, Array]] = []
         levels: dict[str, tuple[str, ...] | None] = {}
         notes = []

@@ -11,9 +11,10 @@ import pandas as pd
 from ..checks import one_of
 from ..errors import InputError, examples
 from .audit import Audit, Note, naming
+from .expression import are_totals
 from .formats.cells import NotANumber, is_number, read_numbers
 from .formats.files import FilePath
-from .formats.headings import compact
+from .formats.headings import compact, heads_symbols
 from .formats.tables import read_text_table
 from .gene_map import GeneMapSource, current_symbols
 from .identifiers import matrix_spelling, overlap_notes
@@ -74,16 +75,12 @@ class GeneScores:
 def read_gene_scores(
     source: FilePath, kind: Kind | None = None, gene_map: GeneMapSource | None = None
 ) -> GeneScores:
-    """Read two columns under a header: genes, then their p-values or scores.
+    """Read genes and their p-values or scores: two columns in that order, or found by heading.
 
     `source` is a path or an http(s) address. `gene_map` translates the genes to current symbols.
     """
     table, name, delimiter, _ = read_text_table(source)
-    if table.shape[1] == 3 and not table.columns[0]:  # row numbers from R or pandas
-        table = table.iloc[:, 1:]
-    if table.shape[1] != 2 or is_number(table.columns[1]):
-        raise InputError(f"{name} needs two columns under a header: gene, and p_value or score.")
-    genes, cells = table.iloc[:, 0], table.iloc[:, 1]
+    genes, cells = _genes_and_values(table, name)
     try:
         values = pd.Series(read_numbers(cells.tolist(), name, delimiter), genes.to_numpy())
     except NotANumber as error:
@@ -91,19 +88,41 @@ def read_gene_scores(
             f"{name} has {error.cell!r} for {genes.iloc[error.position]!r}: put the genes first "
             "and plain numbers second."
         ) from None
-    values = values[values.index != ""]
+    totals = are_totals(values.index)
+    summaries = naming("Gene scores", "dropped as a spreadsheet's summary", values.index[totals])
+    values = values[(values.index != "") & ~totals]
+    if values.isna().all():
+        raise InputError(f"{name} has no gene with a value: check that the file is whole.")
     symbols, notes = current_symbols(values.index, gene_map, "Gene scores")
     repeated = symbols[symbols.duplicated()].unique()
     notes += naming("Gene scores", "rows without a value dropped", symbols[values.isna()])
     notes += naming("Gene scores", "repeated genes keep their strongest value", repeated)
     kind = kind or _evident_kind(name, str(cells.name), values)
-    return GeneScores(values.set_axis(symbols), kind, Audit(tuple(notes)))
+    return GeneScores(values.set_axis(symbols), kind, Audit((*summaries, *notes)))
+
+
+def _genes_and_values(table: pd.DataFrame, name: str) -> tuple[pd.Series, pd.Series]:
+    if table.shape[1] == 3 and not table.columns[0]:  # row numbers from R or pandas
+        table = table.iloc[:, 1:]
+    genes = [cells for heading, cells in table.items() if heads_symbols(heading)]
+    values = [cells for heading, cells in table.items() if _kind_in(heading)]
+    if len(genes) == len(values) == 1:
+        return genes[0], values[0]
+    if table.shape[1] != 2 or is_number(table.columns[1]):
+        raise InputError(f"{name} needs two columns under a header: gene, and p_value or score.")
+    return table.iloc[:, 0], table.iloc[:, 1]
+
+
+def _kind_in(heading: str) -> Kind | None:
+    if _P_HEADING.fullmatch(compact(heading)):
+        return "p"
+    return "score" if "score" in compact(heading) else None
 
 
 def _evident_kind(name: str, heading: str, values: pd.Series) -> Kind:
-    if _P_HEADING.fullmatch(compact(heading)):
-        return "p"
-    if "score" in compact(heading) or (values.max() > 1 and values.min() >= 0):
+    if kind := _kind_in(heading):
+        return kind
+    if values.max() > 1 and values.min() >= 0:
         return "score"
     raise InputError(
         f"Column {heading!r} of {name} could hold p-values or scores: name it p_value if lower "

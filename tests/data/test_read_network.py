@@ -287,3 +287,7 @@ def test_placeholders_are_not_genes(read, name, text):
 )
 def test_biogrid_and_trrust_are_unweighted(edges, text):
     assert edges(text) == {"AATF-BAX": 1, "AATF-MYC": 1}
+
+
+def test_a_matrix_s_header_may_differ_in_case(edges):
+    assert edges("gene,tp53,hla.a\nTP53,0,0.5\nHLA-A,0.5,0\n") == {"HLA-A-TP53": 0.5}

@@ -87,7 +87,7 @@ def test_score_tables_are_read_with_their_direction(tmp_path, text, kind, values
         ("gene,value\nA,0.5\n", "p-values or scores"),
         ("A,0.5\nB,0.1\n", "under a header"),
         ("gene,p\nA,2\n", "not p-values"),
-        ("score,gene\n1,A\n", "genes first"),
+        ("value,gene\n1,A\n", "genes first"),
     ],
 )
 def test_unclear_score_tables_are_refused(tmp_path, text, message):

@@ -4,7 +4,7 @@ import pytest
 from lifelines import CoxPHFitter
 
 import netsurv as ns
-from netsurv.data.covariates import CovariateCoding
+from netsurv.data.covariates import CovariateCoding, Covariates
 from netsurv.solvers.covariates import adjusted_for
 from tests.clinical import clinical_cohort
 from tests.oracles import likelihood_and_gradient
@@ -12,7 +12,7 @@ from tests.oracles import likelihood_and_gradient
 COHORT = clinical_cohort(0)
 X, Y, CLINICAL = COHORT.expression, COHORT.survival, COHORT.clinical
 BOTH = {"covariates": ["age", "stage"], "strata": "site"}
-TERMS = CovariateCoding.learn(CLINICAL, ["age", "stage"]).apply(CLINICAL)
+TERMS = CovariateCoding.of(Covariates.read(CLINICAL, ["age", "stage"])).apply(CLINICAL)
 
 
 def stratified(features, coef, among=True):

@@ -24,7 +24,7 @@ def is_adjacency(top: Cells, columns: Sequence[Cells]) -> bool:
         return False
     if any(is_text(cell) for column in columns[1:] for cell in column):
         return False
-    across = set(top[1:])
+    across = match_names(columns[0], top[1:])
     if not top[0] and not all(name.isdigit() for name in columns[0]):
         return True
     return 2 * sum(name in across for name in columns[0]) > len(columns[0])

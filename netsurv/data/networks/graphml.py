@@ -1,4 +1,7 @@
-"""GraphML as networkx, igraph, Cytoscape and yEd write it, read as a stream of untrusted XML."""
+"""GraphML as networkx, igraph, Cytoscape and yEd write it, read as a stream of untrusted XML.
+
+networkx's reader holds the whole tree, which takes several times the time and memory.
+"""
 
 from itertools import islice
 from pathlib import Path
