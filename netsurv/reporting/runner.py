@@ -10,12 +10,12 @@ import nbformat
 
 from ..resampling.checkpoints import CHECKPOINTS_VARIABLE
 from ..resampling.cluster import SCHEDULER_VARIABLE
-from ..resampling.fingerprint import code_digest, fingerprint
+from ..resampling.fingerprint import code_digest, fingerprint, libraries_digest
 from .kernel import execute
 from .page import render_page
 from .parameters import Plan
 from .publish import staged
-from .summary import checksums, complete_summary, start_summary, versions
+from .summary import checksums, complete_summary, start_summary
 
 
 def write_report(plan: Plan, folder: Path, scheduler: str | None = None) -> Path:
@@ -37,7 +37,9 @@ def write_report(plan: Plan, folder: Path, scheduler: str | None = None) -> Path
 def _checkpoint_folder(workspace: Path, plan: Plan, inputs: Mapping[str, str]) -> Path:
     """Named after all that decides the results. Those of any other run are removed."""
     cells = [cell.source for cell in plan.notebook.cells]
-    run = json.dumps([inputs, plan.parameters, cells, code_digest(), versions()], default=str)
+    run = json.dumps(
+        [inputs, plan.parameters, cells, code_digest(), libraries_digest()], default=str
+    )
     folder = workspace / f"checkpoints-{fingerprint(run)[:32]}"
     for other in set(workspace.glob("checkpoints-*")) - {folder}:
         shutil.rmtree(other)

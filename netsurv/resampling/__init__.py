@@ -11,7 +11,7 @@ from .draws import (
     resolve_seed,
     whole_number,
 )
-from .loops import map_blocks, progress_bar, single_threaded
+from .loops import map_blocks, map_folds, progress_bar, single_threaded
 
 __all__ = [
     "RandomState",
@@ -20,6 +20,7 @@ __all__ = [
     "draw_permutations",
     "generator",
     "map_blocks",
+    "map_folds",
     "name_order",
     "permutation_p_value",
     "progress_bar",

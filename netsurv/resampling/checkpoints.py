@@ -8,7 +8,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from .fingerprint import fingerprint
+from .fingerprint import fingerprint, last_changes, own_modules
 from .plain import from_plain, to_plain
 
 CHECKPOINTS_VARIABLE = "NETSURV_CHECKPOINTS"
@@ -16,7 +16,10 @@ _SAVE_SECONDS = 1.0
 
 
 class Checkpoints:
-    """One loop's results by position, in JSON files named after their checksums."""
+    """One loop's results by position, in JSON files named after their checksums.
+
+    Each file lists the user's modules that were imported, and is void once one of them changes.
+    """
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
@@ -28,7 +31,9 @@ class Checkpoints:
         for path in self._folder.glob("*.json") if self._folder else ():
             with suppress(OSError):
                 if _name(data := path.read_bytes()) == path.name:
-                    results |= from_plain(json.loads(data))
+                    saved = json.loads(data)
+                    if last_changes(saved["modules"]) == saved["modules"]:
+                        results |= from_plain(saved["results"])
         return results
 
     def add(self, results: dict[int, Any]) -> None:
@@ -44,19 +49,19 @@ class Checkpoints:
         if not (self._folder and results):
             return
         try:
-            data = json.dumps(to_plain(results)).encode()
+            data = json.dumps({"modules": own_modules(), "results": to_plain(results)}).encode()
         except TypeError:  # They are computed again.
             return
         self._folder.mkdir(parents=True, exist_ok=True)
         write_atomically(self._folder / _name(data), data)
 
 
-def checkpoints_for(work: Any, items: Any) -> Checkpoints:
+def checkpoints_for(*loop: Any) -> Checkpoints:
     """They are found by the loop's content, which covers files that no parameter names."""
     if not (root := os.environ.get(CHECKPOINTS_VARIABLE)):
         return Checkpoints(None)
     try:
-        return Checkpoints(Path(root, fingerprint((work, items))[:32]))
+        return Checkpoints(Path(root, fingerprint(loop)[:32]))
     except Exception:  # Pickling, which is how joblib hashes, fails in many ways, as on a lambda.
         return Checkpoints(None)
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import closing
-from functools import partial
+from functools import lru_cache, partial
+from threading import Lock
 from typing import Any
 
 import cloudpickle
@@ -38,15 +39,32 @@ class Backend(DaskDistributedBackend):
         return super().retrieve_result_callback(out)
 
 
-def run_blocks(backend: Backend, work: Any, blocks: Iterable[Callable[..., Any]]) -> Iterator[Any]:
-    """`work` holds the data. Each worker fetches it once, and a block carries only its items."""
+class _Folds:
+    """A worker's copy of the data, and the work that it last prepared from them."""
+
+    def __init__(self, prepare: Callable[[int], Any]) -> None:
+        self._prepare, self._latest, self._lock = prepare, lru_cache(1)(prepare), Lock()
+
+    def __reduce__(self) -> Any:
+        return _Folds, (self._prepare,)
+
+    def work(self, fold: int) -> Any:
+        with self._lock:
+            return self._latest(fold)
+
+
+def run_blocks(
+    backend: Backend, prepare: Callable[[int], Any], blocks: Iterable[tuple[int, Any]]
+) -> Iterator[Any]:
+    """Each worker fetches `prepare`, with the data, once. A task carries a fold and its block."""
+    payload = cloudpickle.dumps(_Folds(prepare))
     # Scattered data die with their workers, whereas the scheduler can run this task again.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
-        shared = backend.client.submit(_unpack, cloudpickle.dumps(work), code_digest(), pure=False)
+        shared = backend.client.submit(_unpack, payload, code_digest(), pure=False)
     # Dask drops a worker's copy when no task waits for it, so all are submitted at once.
     parallel = Parallel(-1, backend, return_as="generator", batch_size=1, pre_dispatch="all")
     # Bound in a function, because joblib would scatter a block that came as an argument.
-    calls = (delayed(partial(_run, block, code_digest()))(shared) for block in blocks)
+    calls = (delayed(partial(_run, *block, code_digest()))(shared) for block in blocks)
     try:
         with closing(parallel(calls)) as results:
             yield from results
@@ -55,15 +73,15 @@ def run_blocks(backend: Backend, work: Any, blocks: Iterable[Callable[..., Any]]
             shared.cancel()  # and with it every block that has not started
 
 
-def _unpack(work: bytes, digest: str) -> Any:
+def _unpack(payload: bytes, digest: str) -> Any:
     _require_same_code(digest)
-    return cloudpickle.loads(work)
+    return cloudpickle.loads(payload)
 
 
-def _run(block: Callable[..., Any], digest: str, work: Any) -> Any:
+def _run(fold: int, block: Callable[..., Any], digest: str, folds: _Folds) -> Any:
     _require_same_code(digest)
     with parallel_config("sequential"):  # or a model's own loops would go back to the cluster
-        return block(work)
+        return block(folds.work(fold))
 
 
 def _require_same_code(digest: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from contextvars import ContextVar
 from functools import cache, partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,6 +21,8 @@ from .cluster import client_for
 _Result = TypeVar("_Result")
 _Items = Sequence[Any] | NDArray[Any]
 _Work = Callable[[Any], list[Any]]
+_FoldWork = TypeVar("_FoldWork", bound=_Work)
+_Observed = TypeVar("_Observed")
 
 _LARGEST_BLOCK = 20  # items differ in cost, so a quick start is no promise
 _BLOCK_SECONDS = 0.5  # a thread cannot be stopped, and finishes its block after Ctrl-C
@@ -71,26 +73,57 @@ def map_blocks(
     with `joblib.parallel_config`, wins over it. In a report, saved results are not computed again.
     A loop inside another uses neither cluster nor checkpoints.
     """
-    outermost = not _inside_block.get()
-    checkpoints = checkpoints_for(work, items) if outermost else Checkpoints(None)
+    prepare = partial(_same_work, work)
+    return map_folds(prepare, lambda _: None, 1, items, n_jobs, threads, bar)[0][1]
+
+
+def map_folds(
+    prepare: Callable[[int], _FoldWork],
+    observe: Callable[[_FoldWork], _Observed],
+    folds: int,
+    items: _Items,
+    n_jobs: int | None,
+    threads: bool,
+    bar: Any,
+) -> list[tuple[_Observed, list[Any]]]:
+    """For each fold's `work = prepare(fold)`: `observe(work)`, and `map_blocks` over `items`.
+
+    A cluster's workers are sent `prepare`, so the data in it travel once for all folds.
+    """
+    outermost, count = not _inside_block.get(), len(items)
+    checkpoints = checkpoints_for(prepare, folds, items) if outermost else Checkpoints(None)
     results = checkpoints.load()
     bar.update(len(results))
-    if missing := _missing(results, len(items)):
-        if outermost and (client := client_for(n_jobs)):
-            blocks = _on_cluster(work, items, missing, client)
-        else:
-            blocks = _on_this_machine(work, items, missing, n_jobs, threads)
+
+    def collect(blocks: Generator[_Block, None, None]) -> None:
         with closing(blocks), closing(checkpoints):
             for block in blocks:
                 found = dict(enumerate(block.results, block.first))
-                results |= found
+                results.update(found)
                 checkpoints.add(found)
                 bar.update(len(found))
-    return [results[position] for position in range(len(items))]
+
+    # Results are numbered through all the folds.
+    positions = [range(fold * count, (fold + 1) * count) for fold in range(folds)]
+    missing = [_missing(results, of_fold) for of_fold in positions]
+    client = client_for(n_jobs) if outermost and any(missing) else None
+    observed = []
+    for fold in range(folds):
+        work = prepare(fold)
+        observed.append(observe(work))
+        if missing[fold] and not client:
+            collect(_on_this_machine(work, items, missing[fold], n_jobs, threads))
+    if client:
+        collect(_on_cluster(prepare, items, missing, client))
+    return [(observed[fold], [results[p] for p in positions[fold]]) for fold in range(folds)]
 
 
-def _missing(results: dict[int, Any], count: int) -> list[range]:
-    known = [-1, *sorted(results), count]
+def _same_work(work: _Work, fold: int) -> _Work:
+    return work
+
+
+def _missing(results: dict[int, Any], positions: range) -> list[range]:
+    known = [positions.start - 1, *sorted(p for p in results if p in positions), positions.stop]
     return [range(last + 1, stop) for last, stop in pairwise(known) if stop > last + 1]
 
 
@@ -100,7 +133,8 @@ def _blocks(items: _Items, missing: list[range], size: Callable[[], int]) -> Ite
         first = run.start
         while first < run.stop:
             stop = min(first + size(), run.stop)
-            yield partial(_run_block, first, items[first:stop])
+            start = first % len(items)
+            yield partial(_run_block, first, items[start : start + stop - first])
             first = stop
 
 
@@ -137,11 +171,22 @@ def _on_this_machine(
 
 
 def _on_cluster(
-    work: _Work, items: _Items, missing: list[range], client: Any
+    prepare: Callable[[int], _Work], items: _Items, missing: list[list[range]], client: Any
 ) -> Generator[_Block, None, None]:
     from .dask_backend import Backend, run_blocks
 
-    backend = Backend(client=client)
-    largest = max(_LARGEST_BLOCK, len(items) // _CLUSTER_BLOCKS)
-    size = _even_size(missing, backend.effective_n_jobs(-1), largest)
-    yield from run_blocks(backend, work, _blocks(items, missing, lambda: size))
+    # Tasks run in the order given, so that a worker prepares each fold once.
+    backend = Backend(client=client, fifo_timeout=0)
+    largest = max(_LARGEST_BLOCK, len(missing) * len(items) // _CLUSTER_BLOCKS)
+    size = _even_size([*chain(*missing)], backend.effective_n_jobs(-1), largest)
+    blocks = (
+        (fold, block)
+        for fold, runs in enumerate(missing)
+        for block in _blocks(items, runs, lambda: size)
+    )
+    yield from run_blocks(backend, partial(_single_threaded_work, prepare), blocks)
+
+
+def _single_threaded_work(prepare: Callable[[int], _Work], fold: int) -> _Work:
+    with single_threaded():
+        return prepare(fold)

@@ -7,7 +7,7 @@ from netsurv.reporting import runner
 from netsurv.reporting.parameters import Plan
 
 
-@pytest.mark.parametrize("change", [None, "input", "parameter", "notebook", "code"])
+@pytest.mark.parametrize("change", [None, "input", "parameter", "notebook", "code", "library"])
 def test_checkpoints_serve_only_the_same_run(tmp_path, monkeypatch, change):
     plan = Plan(tmp_path, new_notebook(cells=[new_code_cell("1")]), {"folds": 5}, [])
     inputs = {"e.tsv": "one"}
@@ -22,5 +22,9 @@ def test_checkpoints_serve_only_the_same_run(tmp_path, monkeypatch, change):
             plan = replace(plan, notebook=new_notebook(cells=[new_code_cell("2")]))
         case "code":
             monkeypatch.setattr(runner, "code_digest", lambda: "edited")
+        case "library":
+            (tmp_path / "xgboost-2.0.dist-info").mkdir()
+            (tmp_path / "xgboost-2.0.dist-info/RECORD").write_text("xgboost/core.py,sha256=a,1")
+            monkeypatch.syspath_prepend(tmp_path)
     second = runner._checkpoint_folder(tmp_path, plan, inputs)
     assert (second == first) == first.exists() == (change is None)

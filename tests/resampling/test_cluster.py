@@ -1,38 +1,27 @@
-"""A real scheduler and two worker processes, on loopback."""
-
 import os
 import signal
 import time
+from functools import partial
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
 from joblib import parallel_config
 from typer.testing import CliRunner
 
 import netsurv as ns
 from netsurv.errors import NetsurvError
 from netsurv.reporting.cli import app
-from netsurv.resampling import map_blocks, progress_bar
+from netsurv.resampling import map_blocks, map_folds, progress_bar
 from netsurv.resampling.cluster import SCHEDULER_VARIABLE, client_for
+from tests.local_cluster import local_client
 
 
 @pytest.fixture(scope="module")
 def client():
-    with (
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            silence_logs=50,
-        ) as cluster,
-        Client(cluster) as client,
-    ):
+    with local_client() as client:
         yield client
 
 
@@ -69,24 +58,36 @@ def test_analyses_equal_a_serial_run(client):
         assert client_for(-1) is None
 
 
-def test_data_travel_once_per_worker(client, tmp_path):
-    class Work:
+def test_data_travel_once_per_worker_for_all_folds(client, tmp_path):
+    def note(name):
+        with Path(tmp_path, name).open("a") as file:
+            print(os.getpid(), file=file)
+
+    class Data:
         def __init__(self):
-            self.data = np.arange(100_000)
+            self.values = np.arange(100_000)
 
         def __setstate__(self, state):
             self.__dict__ = state
-            with Path(tmp_path, "arrivals").open("a") as file:
-                print(os.getpid(), file=file)
+            note("arrived")
 
-        def __call__(self, items):
+        def prepare(self, fold):
+            note("prepared")
+            return partial(self.work, fold)
+
+        def work(self, fold, items):
             time.sleep(0.03)
-            return [(os.getpid(), self.data[item]) for item in items]
+            return [(fold, self.values[item]) for item in items]
 
-    workers, values = zip(*loop(Work(), range(400)), strict=True)
-    assert values == tuple(range(400))
-    assert len(set(workers)) == 2
-    assert sorted(map(int, (tmp_path / "arrivals").read_text().split())) == sorted(set(workers))
+    with progress_bar(0, "", False) as bar:
+        found = map_folds(Data().prepare, lambda work: work.args, 3, range(150), -1, True, bar)
+    assert found == [((fold,), [(fold, item) for item in range(150)]) for fold in range(3)]
+    workers = [*client.run(os.getpid).values()]
+    arrived, prepared = (
+        sorted(map(int, (tmp_path / name).read_text().split())) for name in ("arrived", "prepared")
+    )
+    assert arrived == sorted(workers)
+    assert prepared == sorted(3 * [*workers, os.getpid()])
 
 
 def test_the_scheduler_option_serves_even_one_job(client, tmp_path, monkeypatch):
