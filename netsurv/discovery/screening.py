@@ -7,10 +7,12 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ..data.clinical_columns import rows_for
+from ..data.covariates import Covariates
 from ..data.gene_scores import GeneScores
 from ..errors import InputError, examples
 from ..resampling import whole_number
-from .univariate import univariate_cox
+from .univariate import univariate_cox, z_beyond
 
 
 class Screen(TransformerMixin, BaseEstimator):
@@ -25,8 +27,7 @@ class Screen(TransformerMixin, BaseEstimator):
         From `read_gene_scores`. Keeps p-values below `threshold` (0.05 by default), or scores
         that reach it (by default every listed gene).
     top
-        Keeps this many genes, by the size of their univariate Cox z. That ignores a later model's
-        covariates and strata, so a gene that only mirrors them can take a place.
+        Keeps this many genes, by the size of their Cox z: alone, or beside `fit`'s `covariates`.
     """
 
     def __init__(
@@ -39,14 +40,19 @@ class Screen(TransformerMixin, BaseEstimator):
         self.threshold = threshold
         self.top = top
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+    def fit(self, X: pd.DataFrame, y: Any = None, covariates: Any = None) -> Self:
+        """`covariates` is a table by sample of just the clinical columns to allow for.
+
+        Validation passes those of the pipeline's model, with its strata. Otherwise genes that only
+        mirror a covariate would be kept, and beat the noise that a permutation keeps.
+        """
         if not isinstance(X, pd.DataFrame):
             raise InputError("Screen keeps genes by name, so it needs a DataFrame.")
         if self.scores is None and (self.top is None or self.threshold is not None):
             raise InputError("Screen needs scores, top or both; a threshold applies to scores.")
         kept = np.zeros(X.shape[1], bool) if self.scores is None else self._known(X.columns)
         if self.top is not None:
-            sizes = univariate_cox(X, y)["z"].abs().fillna(-1).to_numpy()
+            sizes = _statistics(X, y, covariates).abs().fillna(-1).to_numpy()
             kept[np.argsort(-sizes, kind="stable")[: whole_number("top", self.top, 1)]] = True
         self.kept_ = X.columns[kept]
         return self
@@ -66,3 +72,12 @@ class Screen(TransformerMixin, BaseEstimator):
                 f"({examples(self.scores.values.index)}): check the identifiers and the threshold."
             )
         return known
+
+
+def _statistics(X: pd.DataFrame, y: Any, covariates: Any) -> pd.Series:
+    if covariates is None:
+        return univariate_cox(X, y)["z"]
+    if not isinstance(covariates, Covariates):
+        rows = rows_for(covariates, X)
+        covariates = Covariates.read(rows, list(rows.columns))
+    return z_beyond(X, y, covariates)

@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from ..data.covariates import CovariateCoding, Covariates
 from ..data.training import checked_design, training_data
+from ..solvers.covariates import adjusted_for
+from ..solvers.filters.score_test import adjusted_scores, martingale_residuals
 from ..solvers.likelihood import risk_sets
 from ..solvers.univariate import fit_each
 from .false_discovery import false_discovery_rates
@@ -34,3 +37,15 @@ def univariate_cox(expression: Any, survival: Any, ties: str = "efron") -> pd.Da
         "status": status,
     }
     return pd.DataFrame(columns, matrix.genes)
+
+
+def z_beyond(expression: Any, survival: Any, covariates: Covariates) -> pd.Series:
+    """By gene: the score statistic for adding it to the Cox model of the covariates and strata."""
+    matrix, outcome = training_data(expression, survival)
+    n, ordered = covariates.size, outcome.ordered("efron", covariates.stratum)
+    terms = CovariateCoding.of(covariates).standardised(covariates)
+    _, coef = adjusted_for(terms, ordered, np.empty((0, n), bool))
+    residual = martingale_residuals(risk_sets(ordered, np.ones(n, bool)), terms @ coef)
+    terms = np.hstack([terms, pd.get_dummies(covariates.groups, dtype=float)])
+    genes = checked_design(matrix).values[:, :n].astype(float)
+    return pd.Series(adjusted_scores(genes, terms, outcome.event, residual), matrix.genes, name="z")

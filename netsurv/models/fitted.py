@@ -4,6 +4,8 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
+from ..discovery.screening import Screen
+
 
 def final_estimator(model: Any) -> Any:
     """The model itself, a pipeline's last step or a search's winner."""
@@ -21,3 +23,10 @@ def clinical_argument(model: Any) -> str:
     if isinstance(model, Pipeline):
         return f"{model.steps[-1][0]}__{clinical_argument(model[-1])}"
     return "clinical"
+
+
+def screen_arguments(model: Any) -> list[str]:
+    """The names under which `fit` passes covariates to a pipeline's `Screen` steps."""
+    if isinstance(model, Pipeline):
+        return [f"{name}__{own}" for name, step in model.steps for own in screen_arguments(step)]
+    return ["covariates"] if isinstance(model, Screen) else []

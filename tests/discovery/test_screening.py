@@ -5,6 +5,8 @@ from lifelines import CoxPHFitter
 from sklearn.pipeline import make_pipeline
 
 import netsurv as ns
+from netsurv.data.covariates import Covariates
+from netsurv.discovery.univariate import z_beyond
 from tests.oracles import random_cohort
 
 
@@ -54,6 +56,25 @@ def test_screens_keep_known_genes_strong_genes_or_both():
     assert kept(ns.GeneScores(values, "p"), top=3) == ["g0", "g1", "g2", "g7"]
     with pytest.raises(ns.InputError, match="No measured gene"):
         kept(ns.GeneScores(values, "score"), threshold=2)
+
+
+def test_a_screen_ranks_genes_by_what_they_add_to_covariates_and_strata():
+    draws = np.random.default_rng(0)
+    age, own, noise = draws.normal(size=(3, 400))
+    site = draws.integers(2, size=400)
+    clinical = pd.DataFrame({"age": age, "site": site})
+    genes = pd.DataFrame({"own": own, "noise": noise, "flat": 1.0, "copy": 2 * age})
+    genes[["aged", "local"]] = clinical + 0.4 * draws.normal(size=(400, 2))
+    time = np.ceil(20 * draws.exponential(np.exp(-age - 2 * site - 0.25 * own)))
+    survival = pd.DataFrame({"time": time, "event": draws.random(400) < 0.8})
+    z = z_beyond(genes, survival, Covariates.read(clinical, "age", "site"))
+    assert z[["flat", "copy"]].tolist() == [0, 0]
+    for gene in ["own", "noise", "aged", "local"]:
+        table = survival.join(clinical).join(genes[gene])
+        fit = CoxPHFitter().fit(table, "time", "event", strata="site")
+        assert z[gene] == pytest.approx(fit.summary.loc[gene, "z"], rel=0.05, abs=0.02)
+    assert list(ns.Screen(top=1).fit(genes, survival).kept_) != ["own"]
+    assert list(ns.Screen(top=1).fit(genes, survival, clinical.iloc[::-1]).kept_) == ["own"]
 
 
 def test_screening_inside_validation_is_not_optimistic():

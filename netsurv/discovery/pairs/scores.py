@@ -6,6 +6,7 @@ import numpy as np
 
 from ...resampling import single_threaded
 from ...solvers.compiled import Array
+from ...solvers.filters.score_test import martingale_residuals
 from ...solvers.pairs.scan import weaker_scores
 from .search import Search
 
@@ -47,11 +48,6 @@ def adjusted(scores: Iterator[Array]) -> tuple[Array, Array]:
 def _residuals(search: Search) -> Array:
     """Martingale residuals of the model without genes, by place, scaled to unit variance."""
     risks, patients = search.risks, search.values.shape[1]
-    start, stop, share = risks.tie_start, risks.tie_stop, risks.tie_share
-    hazard = 1 / (share * start + (1 - share) * stop)
-    steps = np.bincount(stop, (1 - share) * hazard, patients + 1)
-    steps += np.bincount(start, share * hazard, patients + 1)
-    residuals = -np.cumsum(steps[:0:-1])[::-1]
-    residuals[risks.position] += 1
+    residuals = martingale_residuals(risks, np.zeros(patients))[risks.order]
     spread = np.sqrt(residuals @ residuals * patients / max(patients - 1, 1))
     return residuals / spread if spread > 1e-9 else np.zeros(patients)
