@@ -2,7 +2,7 @@
 
     python -m benchmarks.features [NAME...]
 
-Figures are CPU seconds on one thread, with 9 permutations or other draws unless a row says fewer.
+Figures are CPU seconds on one thread, with 9 permutations or other draws unless a row differs.
 Time may grow by twice what the job needs, which allows for sorting and caches.
 """
 
@@ -135,13 +135,14 @@ FEATURES = {
         patients=2,
     ),
     "scan_singles": Feature(lambda cohort: ns.scan_singles(cohort, threshold=0.1, **_FEW), _MIRNAS),
-    # Ten times the genes are cut to max_genes, 1,000.
+    # Ten times this is the usual 500 miRNAs. Ten times those would take minutes.
     "scan_pairs": Feature(
-        lambda cohort: ns.scan_pairs(cohort, threshold=0.1, **_FEW), _MIRNAS, genes=2
+        lambda cohort: ns.scan_pairs(cohort, threshold=0.1, **_FEW), (200, 50), genes=2
     ),
     "scan_subsets": Feature(
         lambda cohort, hallmarks: ns.scan_subsets(cohort, hallmarks, threshold=0.1, **_FEW), _MIRNAS
     ),
+    # Ten times the genes are cut to max_genes, 1,000.
     "BestPair": fit(lambda _: ns.BestPair(), size=_MIRNAS, genes=2),
     "implication_network": Feature(lambda x: ns.implication_network(x, n_jobs=1), genes=2),
     "infer_network-boolean": Feature(lambda x: ns.infer_network(x, "boolean"), genes=2),
@@ -163,7 +164,7 @@ FEATURES = {
     "pathway_graph": Feature(lambda listed, sets: ns.pathway_graph(listed, sets)),
     "network_modules": Feature(lambda network: ns.network_modules(network)),
     "hallmark_links": Feature(
-        lambda listed, network, hallmarks: ns.hallmark_links(listed, network, hallmarks, draws=9)
+        lambda listed, network, hallmarks: ns.hallmark_links(listed, network, hallmarks, draws=100)
     ),
     "mirna_pathways": Feature(
         lambda files, sets: ns.mirna_pathways(

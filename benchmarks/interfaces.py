@@ -2,9 +2,9 @@
 
     python -m benchmarks.interfaces [NAME...]
 
-Figures are wall-clock seconds with start-up, on one worker, with 3 permutations or other draws
-wherever a notebook makes them (pairs and drugs need more to pass a threshold). Each notebook runs
-under papermill, and through `netsurv run`, which also writes its page, figures and tables.
+Figures are wall-clock seconds with start-up, on one worker, with 3 folds and 3 permutations or
+other draws (pairs and drugs need more to pass a threshold). Only analyze.ipynb fits four models.
+Each notebook runs under papermill, and through `netsurv run`, which also saves the report.
 """
 
 import subprocess
@@ -23,7 +23,8 @@ from .inputs import HORIZON, Study
 
 _TALLER, _WIDER = 2.5, 4
 _RUN_OVER_NOTEBOOK = 1.5
-_FEW = {"permutations": 3, "n_jobs": 1}
+_FEW = {"permutations": 3, "folds": 3, "n_jobs": 1}
+_QUICK = ["AdaLnet", "FastCox"]
 
 
 class Job(NamedTuple):
@@ -53,7 +54,8 @@ def train_and_test(study, **others):
 
 def analyze(study):
     options = cohort(study) | {"network": study.files["network"], "permutations": 3}
-    settings = ["--set=controls=false", "--set=n_jobs=1", f"--out={study.folder / 'analysis'}"]
+    options["out"] = study.folder / "analysis"
+    settings = [f"--set={text}" for text in ("controls=false", "models=[FastCox]", "n_jobs=1")]
     return ["analyze", *(f"--{name}={value}" for name, value in options.items()), *settings]
 
 
@@ -81,13 +83,16 @@ NOTEBOOKS = {
             "clinical": {"one": s.files["clinical"]},
             "network": s.files["network"],
             "top_genes": None,
+            "models": _QUICK,
             **_FEW,
         }
     ),
-    "ovarian.ipynb": Job(lambda s: modelled(s, top_genes=None)),
-    "pathways.ipynb": Job(lambda s: modelled(s, gene_sets=s.files["sets"])),
+    "ovarian.ipynb": Job(lambda s: modelled(s, models=_QUICK, top_genes=None)),
+    "pathways.ipynb": Job(lambda s: modelled(s, models=_QUICK, gene_sets=s.files["sets"])),
     "screening.ipynb": Job(lambda s: modelled(s, gene_scores=s.files["scores"], top_genes=None)),
-    "cross_dataset.ipynb": Job(lambda s: train_and_test(s, network=s.files["network"])),
+    "cross_dataset.ipynb": Job(
+        lambda s: train_and_test(s, models=_QUICK, network=s.files["network"])
+    ),
     "explorer.ipynb": Job(
         lambda s: {"report_folder": str(report(s)), "gene_sets": s.files["sets"]}
     ),
@@ -109,13 +114,19 @@ NOTEBOOKS = {
         ),
         genes=2,
     ),
-    # The search of all triples takes minutes: benchmarks.pairs times it.
+    # Ten times this is the usual 200 x 500. More, or triples, take minutes: see benchmarks.pairs.
     "pairs.ipynb": Job(
         lambda s: (
             cohort(s)
-            | {"permutations": 999, "validation_permutations": 3, "triples": 0, "n_jobs": 1}
+            | {
+                "permutations": 999,
+                "validation_permutations": 3,
+                "folds": 3,
+                "triples": 0,
+                "n_jobs": 1,
+            }
         ),
-        (200, 500),
+        (80, 125),
         genes=2,
     ),
     "drug_response.ipynb": Job(
