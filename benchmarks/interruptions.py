@@ -8,23 +8,25 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import dask
 import psutil
-from distributed import Client, LocalCluster
 
 from netsurv.resampling.plain import from_plain
+from tests.local_cluster import local_client
 
-from .harness import HERE, Targets
+from .harness import Targets
 
 NETSURV = Path(sys.executable).with_name("netsurv")
-SETTINGS = ["--set=permutations=60", "--set=top_genes=100", "--set=models=[FastCox]"]
+FOLDS, PERMUTATIONS = 5, 500
+REPORT = ["analyze", "--expression=example:nki70", "--set=models=[FastCox]"]
+SMALL_CONTROLS = ["--set=random_sets=3", "--set=stability_pairs=2", "--set=repeats=0"]
 
 
-def start(out, *options, **popen):
-    command = [NETSURV, "run", HERE.parent / "parameters/ovarian.yaml", "--out", out, *SETTINGS]
+def start(out, *options, permutations=PERMUTATIONS, **popen):
+    command = [NETSURV, *REPORT, *SMALL_CONTROLS, f"--permutations={permutations}", "--out", out]
     return subprocess.Popen([*command, *options], start_new_session=True, **popen)
 
 
@@ -38,10 +40,10 @@ def wait_for_checkpoints(run, out, count):
         time.sleep(0.02)
 
 
-def repeated(out):
-    """How many results were saved twice, which is to say computed twice."""
-    found = [(f.parent, item) for f in saved(out) for item in from_plain(json.loads(f.read_text()))]
-    return len(found) - len(set(found))
+def saved_results(out):
+    """The loop and position of each. One that is listed twice was computed twice."""
+    files = {path: from_plain(json.loads(path.read_bytes())["results"]) for path in saved(out)}
+    return [(path.parent, position) for path, results in files.items() for position in results]
 
 
 def outputs(out):
@@ -71,13 +73,15 @@ def interrupted(targets, out, expected):
     for sign in (signal.SIGINT, signal.SIGKILL):
         before = len(saved(out))
         run = start(out)
-        wait_for_checkpoints(run, out, before + 4)
+        wait_for_checkpoints(run, out, before + 2)
         targets.check(f"{sign.name}: seconds to stop", seconds_to_stop(run, sign), at_most=2)
-    loops = {path.parent for path in saved(out)}
-    targets.check("results computed twice", repeated(out), at_most=0)
-    # Every result of a fold's loop is there before the next fold starts.
-    sizes = [sum(len(json.loads(f.read_text())) - 1 for f in loop.glob("*.json")) for loop in loops]
-    targets.check("loops left unfinished", sum(size < 60 for size in sizes), at_most=1)
+    found = saved_results(out)
+    targets.check(
+        f"of {len(found)} results, computed twice", len(found) - len(set(found)), at_most=0
+    )
+    # A run that did not recognise its loop would have started another.
+    sizes = Counter(loop for loop, _ in found).values()
+    targets.check("loops left unfinished", sum(n % PERMUTATIONS > 0 for n in sizes), at_most=1)
     min(saved(out)).write_text("damaged")
     run = start(out)
     wait_for_checkpoints(run, out, len(saved(out)) + 1)
@@ -90,26 +94,23 @@ def interrupted(targets, out, expected):
 
 
 def on_a_cluster(targets, out, expected):
-    with (
-        # On a busy machine, a worker takes longer to restart than LocalCluster waits.
-        dask.config.set({"distributed.deploy.lost-worker-timeout": "5 minutes"}),
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            silence_logs=50,
-        ) as cluster,
-        Client(cluster) as client,
-    ):
+    with local_client() as client:
+        run = start(out, "--scheduler", client.scheduler.address)
+        wait_for_checkpoints(run, out, 1)
+        targets.check("on Dask: seconds to stop", seconds_to_stop(run, signal.SIGINT), at_most=2)
+        time.sleep(1)
+        left = client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+        targets.check("on Dask: tasks left behind", left, at_most=0)
+
         workers = client.run(os.getpid).values()
-        run = start(out, "--scheduler", cluster.scheduler_address)
-        wait_for_checkpoints(run, out, 3)
+        run = start(out, "--scheduler", client.scheduler.address)
+        wait_for_checkpoints(run, out, len(saved(out)) + 1)
         for worker in workers:
             os.kill(worker, signal.SIGKILL)
+        done = len(saved_results(out)) / (FOLDS * PERMUTATIONS)
+        targets.check("on Dask: share done when the workers were killed", done, at_most=0.9)
         same = run.wait() == 0 and outputs(out) == expected
-        targets.check("on Dask, with every worker killed midway = serial", same, at_least=1)
+        targets.check("on Dask: stopped, resumed, every worker killed = serial", same, at_least=1)
 
 
 def without_room(targets, out, expected):
@@ -118,7 +119,7 @@ def without_room(targets, out, expected):
     limit = (len(page) // 2,) * 2
     run = start(
         out,
-        "--set=folds=2",
+        permutations=5,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
     )
     kept = run.wait() == 1 and (out / "report.html").read_bytes() == page

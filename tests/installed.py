@@ -1,6 +1,7 @@
 """Build netsurv and use it as an installed program, away from the checkout."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -34,6 +35,18 @@ def new_environment(folder, *install, python=sys.executable):
     run(*UV, "venv", "--python", python, folder)
     run(*UV, "pip", "install", "--python", folder, *install)
     return folder / "bin"
+
+
+def site_packages(programs):
+    return next(programs.parent.glob("lib/*/site-packages"))
+
+
+def copy_compiled_kernels(site):
+    """The checkout's, to save a minute. benchmarks/startup.py starts from nothing."""
+    for kernel in ROOT.glob("netsurv/solvers/**/*.nb[ic]"):
+        copy = site / kernel.relative_to(ROOT)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(kernel, copy)
 
 
 def write_cohort(folder):

@@ -1,7 +1,6 @@
 """The wheel in an environment that borrows only the core's dependencies from this one."""
 
 import ast
-import shutil
 import sys
 import tomllib
 from importlib.metadata import distribution, packages_distributions
@@ -10,7 +9,17 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.installed import ANALYZE, ROOT, build_wheel, is_gpl, new_environment, run, write_cohort
+from tests.installed import (
+    ANALYZE,
+    ROOT,
+    build_wheel,
+    copy_compiled_kernels,
+    is_gpl,
+    new_environment,
+    run,
+    site_packages,
+    write_cohort,
+)
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
@@ -36,17 +45,13 @@ def core_packages():
 def netsurv(tmp_path_factory, core_packages):
     folder = tmp_path_factory.mktemp("wheel")
     programs = new_environment(folder / "env", "--no-deps", "--offline", build_wheel(folder))
-    site = next(folder.glob("env/lib/*/site-packages"))
+    site = site_packages(programs)
     for package in core_packages:
         for name in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
             if not (site / name).exists():
                 (site / name).symlink_to(package.locate_file(name))
     (folder / "env/share").symlink_to(f"{sys.prefix}/share")  # nbconvert's templates
-    # Compiling again would double this test's time; benchmarks/startup.py starts from nothing.
-    for kernel in ROOT.glob("netsurv/solvers/**/*.nb[ic]"):
-        copy = site / kernel.relative_to(ROOT)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(kernel, copy)
+    copy_compiled_kernels(site)
     return programs / "netsurv"
 
 

@@ -53,8 +53,9 @@ _Loader.add_implicit_resolver(
 def plan_from_file(file: Path, settings: Iterable[str] = ()) -> Plan:
     """Check a parameter file, overridden by `KEY=VALUE` settings."""
     try:
-        values = yaml.load(file.read_text(encoding="utf-8"), _Loader)
-    except (yaml.YAMLError, UnicodeDecodeError) as error:
+        with file.open("rb") as stream:
+            values = yaml.load(stream, _Loader)
+    except yaml.YAMLError as error:
         raise InputError(f"not valid YAML: {error}") from error
     if not isinstance(values, dict):
         raise InputError("expected `name: value` lines, one of them `notebook: NAME`")

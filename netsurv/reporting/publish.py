@@ -21,6 +21,8 @@ def check_destination(folder: Path) -> None:
         raise InputError(f"{folder} is a file; give --out a folder")
     if any(folder.iterdir()) and files_written(folder) is None:
         raise InputError(f"{folder} is not empty and is not a netsurv report; choose another --out")
+    if folder.resolve().is_mount():
+        raise InputError(f"{folder} is a mount point, which cannot be replaced; use a folder in it")
     if Path.cwd().is_relative_to(folder.resolve()):
         raise InputError(f"{folder} is replaced as a whole, so run netsurv from outside it")
 

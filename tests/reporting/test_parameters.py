@@ -42,6 +42,13 @@ def test_settings_override_the_file_which_overrides_defaults(plan):
     assert parameters["lam"] == 0.001
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, write_notebook, encoding):
+    file = write_notebook(tmp_path / "a", "title: str")
+    file.write_text("notebook: a.ipynb\ntitle: β\n", encoding, newline="\r\n")
+    assert plan_from_file(file).parameters == {"title": "β"}
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [

@@ -57,6 +57,12 @@ def test_the_working_directory_is_not_replaced(tmp_path, monkeypatch):
         publish(Path(), {})
 
 
+def test_a_mount_point_is_refused_before_the_work(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "is_mount", lambda path: path == tmp_path)
+    with pytest.raises(InputError, match="mount point"), staged(tmp_path):
+        pytest.fail("the report was started")
+
+
 def test_a_linked_folder_stays_a_link(tmp_path):
     (tmp_path / "real").mkdir()
     (tmp_path / "link").symlink_to("real")
