@@ -83,10 +83,15 @@ class RidgeFamily:
     """Quadratic penalties, solved on the patients' components."""
 
     def __init__(
-        self, design: Design, n: int, alphas: Array, smooth: Smoother | None = None
+        self,
+        design: Design,
+        n: int,
+        alphas: Array,
+        smooth: Smoother | None = None,
+        precision: type = np.float64,
     ) -> None:
         self.alphas = alphas
-        self.components = components(design, n, smooth)
+        self.components = components(design, n, smooth, precision)
         self.penalty = make_penalty(len(self.components[0].loadings))
 
     def candidates(self, survival: Survival, training: Array, tol: float) -> list[Candidate]:

@@ -5,7 +5,7 @@ the principal components of the patients' kernel `X G^-1 X'`. They do not depend
 and being orthogonal they leave the solver a nearly diagonal Hessian.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,8 +27,13 @@ class Components(NamedTuple):
     loadings: Array
 
 
-def components(design: Design, n: int, smooth: Smoother | None) -> list[Components]:
-    """The components of the design's `n` patients for each `G`; without `smooth`, `G = I`."""
+def components(
+    design: Design, n: int, smooth: Smoother | None, precision: type
+) -> list[Components]:
+    """The components of the design's `n` patients for each `G`; without `smooth`, `G = I`.
+
+    The loadings are kept in `precision`.
+    """
     by_gene = design.values[:, :n].astype(np.float64)
     basis = None
     if n > len(by_gene):  # keeps the work linear in the number of patients
@@ -40,24 +45,25 @@ def components(design: Design, n: int, smooth: Smoother | None) -> list[Componen
         real = values > 1e-13 * values[-1]
         lengths = np.sqrt(np.where(real, values, 1.0))
         features = vectors * (lengths * real)
-        loadings = (vectors * (real / lengths)).T @ smoothed.T
+        loadings = ((vectors * (real / lengths)).T @ smoothed.T).astype(precision, copy=False)
         features = features if basis is None else basis @ features
         found.append(Components(make_design(features, standardize=False), loadings))
     return found
 
 
-def laplacian_smooth(adjacency: Any, alphas: Sequence[float], by_gene: Array) -> list[Array]:
+def laplacian_smooth(adjacency: Any, alphas: Sequence[float], by_gene: Array) -> Iterator[Array]:
     """`G^-1 by_gene` for each alpha, from one Chebyshev series in `S`.
 
     On the spectrum [-1, 1], `1 / (1 - c s) = (1 + 2 sum_k r^k T_k(s)) / sqrt(1 - c^2)` with
     `r = c / (1 + sqrt(1 - c^2))`, so the alphas share every sparse product.
     """
     if min(alphas) == 1:
-        return [by_gene for _ in alphas]
+        yield from (by_gene for _ in alphas)
+        return
     strengths = 1.0 - np.asarray(alphas)
     roots = np.sqrt(1.0 - strengths**2)
     ratios = strengths / (1.0 + roots)
-    sums = np.empty((len(alphas), *by_gene.shape))
+    sums = [np.empty(by_gene.shape) for _ in alphas]
     doubled = 2.0 * adjacency
     for first in range(0, by_gene.shape[1], _CACHED_PATIENTS):
         patients = slice(first, first + _CACHED_PATIENTS)
@@ -72,5 +78,7 @@ def laplacian_smooth(adjacency: Any, alphas: Sequence[float], by_gene: Array) ->
             following -= before
             before, current = current, following
             terms *= ratios
-        sums[:, :, patients] = totals
-    return list(sums)
+        for k, total in enumerate(totals):
+            sums[k][:, patients] = total
+    while sums:  # each is freed once the caller has its loadings
+        yield sums.pop(0)

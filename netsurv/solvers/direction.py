@@ -58,7 +58,7 @@ def newton_direction(
     add_rows(values, rows, 0, size, direction, image)
     pinning = False
     since = 0
-    for _ in range(_MAX_ITERATIONS):
+    for iteration in range(_MAX_ITERATIONS):
         curvature = hessian_times(risks, scratch.at, image, weighted)
         for f in range(size):
             penalised[f] = (damping * variance[f] + diagonal[f]) * direction[f]
@@ -69,7 +69,9 @@ def newton_direction(
             break
         length = 1.0 if pinning else energy / curvature
         fill(next_image, 0.0)
-        for first in range(0, size, run):
+        for forwards in range(0, size, run):
+            # To and fro, so that each sweep starts on the rows that are still in the cache.
+            first = forwards if iteration % 2 else (size - 1) // run * run - forwards
             stop = min(first + run, size)
             dot_rows(values, rows, first, stop, weighted, scaled)
             for f in range(np.uint64(first), np.uint64(stop)):

@@ -21,7 +21,8 @@ from .state import (
 
 _MAX_STEPS = 300
 _MAX_HALVINGS = 40
-_FORCING = 0.1  # the share of the violation that a Newton step may leave
+# The share of the violation that a Newton step may leave. Without kinks one step can go further.
+_FORCING, _RIDGE_FORCING = 0.1, 0.003
 
 
 @inner
@@ -55,7 +56,7 @@ def minimise(
         if violation <= tolerance:
             return violation, likelihood
         free_edges = _keep_free_edges(scratch.edges, edge_count, free)
-        target = max(0.9 * tolerance, _FORCING * violation)
+        target = max(0.9 * tolerance, (_FORCING if l1 else _RIDGE_FORCING) * violation)
         # Pinning genes at zero can, rarely, point uphill; the plain direction never does.
         for attempt in range(2):
             newton_direction(

@@ -6,8 +6,8 @@ import numpy as np
 
 from .compiled import Array, inner, kernel
 from .design import Design
-from .likelihood import RiskSets, Survival, log_likelihood, residuals, risk_sets
-from .products import dot_rows
+from .likelihood import Survival, log_likelihood, residuals, risk_sets
+from .products import dot_all
 from .state import Fit, Goal, Penalty, Scratch
 from .working_set import solve
 
@@ -103,9 +103,10 @@ def _prepare_step(schedule: Schedule, step: int, fit: Fit) -> float:
 
 @kernel
 def gradient_at(
-    design: Design, risks: RiskSets, eta: Array, scratch: Scratch, genes: Array, out: Array
+    design: Design, survival: Survival, patients: Array, eta: Array, scratch: Scratch, out: Array
 ) -> None:
-    """The gradient of `l / n` in the given genes."""
+    """The gradient of `l / n` in every gene."""
+    risks = risk_sets(survival, patients)
     log_likelihood(risks, eta, scratch.at)
     residuals(risks, scratch.at, scratch.residual)
-    dot_rows(design.values, genes, 0, genes.size, scratch.residual, out)
+    dot_all(design.values, scratch.residual, out)

@@ -8,7 +8,7 @@ import numpy as np
 from .compiled import Array
 from .covariates import Workspace, join_covariates, with_covariate_rows
 from .design import Design
-from .likelihood import Survival, risk_sets
+from .likelihood import Survival
 from .path import Schedule, gradient_at, walk
 from .state import Fit, Penalty, Scratch
 
@@ -19,7 +19,7 @@ INFINITE = "no finite solution: some genes order the deaths perfectly"
 _RIDGE_ALPHA = 1e-3  # stands in for alpha = 0 wherever a scale is needed, as in glmnet
 _PATIENCE = 5  # steps past the best penalty before tuning may stop
 _FINEST = 1e-11  # the smallest violation asked for, per unit of a gene's spread
-_SINGLE_PRECISION = 1e-5  # of the largest gradient: above this tolerance, rounding is harmless
+_SINGLE_PRECISION = 3e-5  # of the largest gradient: above this tolerance, rounding is harmless
 _ROUNDING_MARGIN = 0.98  # so that such a tolerance also holds on the unrounded data
 _ENTRY_MARGIN = 1e-4  # covariates are solved only so far, which must not let the first gene in
 
@@ -188,8 +188,7 @@ def gradient_sizes(
     out = np.empty(genes)
     if eta is None:
         eta = survival.covariates.predictor if len(survival.covariates.terms) else np.zeros(padded)
-    everything = np.arange(genes, dtype=np.uint32)
-    gradient_at(design, risk_sets(survival, patients), eta, scratch, everything, out)
+    gradient_at(design, survival, patients, eta, scratch, out)
     return np.abs(out)
 
 

@@ -3,38 +3,53 @@
 They accumulate in the vector's precision. A last, short group repeats its final row.
 """
 
+import numpy as np
+
 from .compiled import Array, inner
+from .four_rows import add_four, dot_four
 
 
 @inner
 def dot_rows(values: Array, rows: Array, start: int, stop: int, vector: Array, out: Array) -> None:
     """`out[k] = values[rows[k]] @ vector` for k from start to stop."""
-    last = stop - 1
-    for k in range(start, stop, 4):
-        k1, k2, k3 = min(k + 1, last), min(k + 2, last), min(k + 3, last)
-        a, b, c, d = values[rows[k]], values[rows[k1]], values[rows[k2]], values[rows[k3]]
-        sum_a = sum_b = sum_c = sum_d = vector.dtype.type(0)
-        for i in range(vector.size):
-            sum_a += a[i] * vector[i]
-            sum_b += b[i] * vector[i]
-            sum_c += c[i] * vector[i]
-            sum_d += d[i] * vector[i]
-        out[k], out[k1], out[k2], out[k3] = sum_a, sum_b, sum_c, sum_d
+    for first in range(start, stop, 4):
+        a, b, c, d = _group(first, stop)
+        chosen = rows[a], rows[b], rows[c], rows[d]
+        out[a], out[b], out[c], out[d] = dot_four(values, chosen, vector)
+
+
+@inner
+def dot_all(values: Array, vector: Array, out: Array) -> None:
+    """`out = values @ vector`."""
+    for first in range(0, out.size, 4):
+        a, b, c, d = _group(first, out.size)
+        out[a], out[b], out[c], out[d] = dot_four(values, (a, b, c, d), vector)
 
 
 @inner
 def add_rows(values: Array, rows: Array, start: int, stop: int, times: Array, out: Array) -> None:
     """`out += times[k] * values[rows[k]]` for k from start to stop."""
+    for first in range(start, stop, 4):
+        a, b, c, d = _group(first, stop)
+        factors = (
+            times[a],
+            times[b] if b > a else 0.0,
+            times[c] if c > b else 0.0,
+            times[d] if d > c else 0.0,
+        )
+        add_four(values, (rows[a], rows[b], rows[c], rows[d]), out, factors)
+
+
+@inner
+def _group(first: int, stop: int) -> tuple[np.uint64, ...]:
+    """Unsigned, so that indexing need not look for negative positions."""
     last = stop - 1
-    for k in range(start, stop, 4):
-        k1, k2, k3 = min(k + 1, last), min(k + 2, last), min(k + 3, last)
-        a, b, c, d = values[rows[k]], values[rows[k1]], values[rows[k2]], values[rows[k3]]
-        times_a = out.dtype.type(times[k])
-        times_b = out.dtype.type(times[k1] if k1 > k else 0.0)
-        times_c = out.dtype.type(times[k2] if k2 > k1 else 0.0)
-        times_d = out.dtype.type(times[k3] if k3 > k2 else 0.0)
-        for i in range(out.size):
-            out[i] += a[i] * times_a + b[i] * times_b + c[i] * times_c + d[i] * times_d
+    return (
+        np.uint64(first),
+        np.uint64(min(first + 1, last)),
+        np.uint64(min(first + 2, last)),
+        np.uint64(min(first + 3, last)),
+    )
 
 
 @inner

@@ -157,11 +157,16 @@ def likelihood_gradient(
     design: Design, exact: bool, start: int, stop: int, fit: Fit, scratch: Scratch
 ) -> None:
     """Set part of `fit.gradient` to that of `l / n`, from the scratch's residuals."""
-    dot_rows(design.values, fit.genes, start, stop, scratch.residual, fit.gradient)
+    residual, single = scratch.residual, scratch.search.image
     if exact:
-        dot_rows(design.remainder, fit.genes, start, stop, scratch.residual, scratch.spare)
+        dot_rows(design.values, fit.genes, start, stop, residual, fit.gradient)
+        dot_rows(design.remainder, fit.genes, start, stop, residual, scratch.spare)
         for k in range(start, stop):
             fit.gradient[k] += scratch.spare[k]
+    else:
+        for i in range(single.size):
+            single[i] = residual[i]
+        dot_rows(design.values, fit.genes, start, stop, single, fit.gradient)
 
 
 @inner

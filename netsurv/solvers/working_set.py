@@ -6,8 +6,7 @@ from .compiled import inner
 from .design import Design
 from .likelihood import RiskSets
 from .newton import minimise
-from .products import fill
-from .sketch import dot_sketch
+from .products import dot_all, fill
 from .state import Fit, Goal, Penalty, Scratch, likelihood_gradient
 
 
@@ -99,7 +98,7 @@ def _admit(
     unit = max(largest / 32000.0, 127.0 * np.sqrt(padded) * length / 2e9)
     for i in range(padded):
         scratch.screen.rounded[i] = np.int32(np.rint(residual[i] / unit))
-    dot_sketch(design.sketch, scratch.screen.rounded, scratch.screen.sketched)
+    dot_all(design.sketch, scratch.screen.rounded, scratch.screen.sketched)
     rounding = np.float32(0.5 * 127.0 * padded)
 
     doubtful = scratch.screen.doubtful
@@ -107,13 +106,13 @@ def _admit(
         step = design.sketch_step[j] * np.float32(unit)
         estimate = np.float32(scratch.screen.sketched[j]) * step + signs[j] * pull[j]
         margin = design.sketch_error[j] * np.float32(length) + step * rounding
-        doubtful[j] = (abs(estimate) + margin >= watch_level * weights[j]) & (scratch.place[j] < 0)
+        doubtful[j] = abs(estimate) + margin >= np.float32(watch_level * weights[j])
     stop = size
     words = doubtful.view(np.uint64)  # most runs of eight genes are all clear
     for word in range(words.size):
         if words[word]:
             for j in range(8 * word, 8 * word + 8):
-                if doubtful[j]:
+                if doubtful[j] and scratch.place[j] < 0:
                     fit.genes[stop] = j
                     stop += 1
     likelihood_gradient(design, goal.exact, size, stop, fit, scratch)

@@ -1,14 +1,7 @@
-import numba
 import numpy as np
 import pytest
 
 from netsurv.solvers.design import make_design
-from netsurv.solvers.sketch import dot_sketch
-
-
-@numba.njit
-def call_dot_sketch(sketch, vector, out):
-    dot_sketch(sketch, vector, out)
 
 
 @pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray, lambda x: x[::-1]])
@@ -32,12 +25,3 @@ def test_missing_values_take_the_mean_and_constant_genes_vanish():
     np.testing.assert_allclose(design.values[0, :3], [-(1.5**0.5), 0, 1.5**0.5], rtol=1e-6)
     assert not design.values[1:].any()
     assert not design.variance[1:].any()
-
-
-@pytest.mark.parametrize("shape", [(1, 16), (7, 48), (12, 160)])
-def test_the_sketch_product_is_exact(shape):
-    rng = np.random.default_rng(0)
-    sketch = rng.integers(-127, 128, shape, np.int8)
-    vector, out = rng.integers(-32000, 32000, shape[1], np.int16), np.empty(shape[0], np.int32)
-    call_dot_sketch(sketch, vector, out)
-    np.testing.assert_array_equal(out, sketch.astype(int) @ vector)

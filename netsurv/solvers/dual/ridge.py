@@ -20,7 +20,7 @@ from ..likelihood import (
     residuals,
     risk_sets,
 )
-from ..products import dot_rows
+from ..products import dot_all
 from .chain import Chain, factorise, solve_shifted
 
 _MAX_STEPS, _MAX_ITERATIONS, _MAX_HALVINGS = 100, 400, 40
@@ -34,7 +34,6 @@ class Kernel(NamedTuple):
 
     genes: Array
     covariates: Array
-    rows: Array
     level: float
 
 
@@ -53,10 +52,10 @@ class DualRidge:
         penalty = _COVARIATE_PENALTY * n / self.level + priors[0 if patients.all() else 1] / lam
         covariates = np.zeros((len(terms), padded))
         covariates[:, :n] = terms.reshape(-1, n) / np.sqrt(penalty)[:, None]
-        both = Kernel(self.gram, covariates, np.arange(n, dtype=np.uint32), self.level)
+        both = Kernel(self.gram, covariates, self.level)
         chain, work = Chain(*np.empty((6, n))), np.zeros((12, padded))
-        risks, at = risk_sets(survival, patients), new_expansion(padded)
-        return work[0] if _minimise(both, risks, lam, tol, at, chain, work) else None
+        solved = _minimise(both, survival, patients, lam, tol, new_expansion(padded), chain, work)
+        return work[0] if solved else None
 
     def gene_coef(self, solutions: Array) -> Array:
         """One row for each row of `solutions`."""
@@ -65,10 +64,18 @@ class DualRidge:
 
 @kernel
 def _minimise(
-    gram: Kernel, risks: RiskSets, lam: float, tol: float, at: Expansion, chain: Chain, work: Array
+    gram: Kernel,
+    survival: Survival,
+    patients: Array,
+    lam: float,
+    tol: float,
+    at: Expansion,
+    chain: Chain,
+    work: Array,
 ) -> bool:
     """Leave the solution in the first row of the zeroed `work`."""
     dual, eta, slope, step, image, trial = work[0], work[1], work[2], work[3], work[4], work[5]
+    risks = risk_sets(survival, patients)
     n = risks.order.size
     loss = -log_likelihood(risks, eta, at) / n
     # A full step under the weak penalty would overshoot far, so it is approached from above.
@@ -145,7 +152,7 @@ def _direction(
 
 @inner
 def _times(gram: Kernel, vector: Array, out: Array) -> None:
-    dot_rows(gram.genes, gram.rows, 0, gram.rows.size, vector, out)
+    dot_all(gram.genes, vector, out)
     for k in range(len(gram.covariates)):
         _add(out, _dot(gram.covariates[k], vector), gram.covariates[k])
 
