@@ -43,7 +43,7 @@ def coexpression_of(design: Design, genes: pd.Index, neighbours: int = 10) -> Ge
     neighbours = min(neighbours, size - 1)
     nearest = np.concatenate(
         [
-            np.argpartition(-block, neighbours, axis=1)[:, : neighbours + 1].copy()
+            np.argpartition(block, -neighbours - 1, axis=1)[:, -neighbours - 1 :].copy()
             for block in _correlation_blocks(design, varying)
         ]
     )

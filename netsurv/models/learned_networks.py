@@ -1,5 +1,10 @@
 """The network that a name stands for, learned from one training set without its outcomes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -10,11 +15,24 @@ from ..discovery.networks.inference import infer_network
 from ..errors import InputError
 from ..solvers.design import Design
 
+_KEPT = 20  # networks, so that many folds or screened permutations cannot fill the memory
+_known: ContextVar[dict[str, GeneNetwork] | None] = ContextVar("known_networks", default=None)
+
+
+@contextmanager
+def sharing_networks() -> Iterator[None]:
+    """Within it, models with the same training set learn its co-expression network once."""
+    token = _known.set({})
+    try:
+        yield
+    finally:
+        _known.reset(token)
+
 
 def learned_network(name: str, design: Design, genes: pd.Index, neighbours: int) -> GeneNetwork:
     """`name` is one of `LEARNED_NETWORKS`. Only co-expression uses `neighbours`."""
     if name == "coexpression":
-        return coexpression_of(design, genes, neighbours)
+        return _coexpression(design, genes, neighbours)
     varying = design.variance > 0
     if varying.sum() < 2:
         return GeneNetwork.from_edges([], [], genes=genes)
@@ -33,3 +51,13 @@ def learned_network(name: str, design: Design, genes: pd.Index, neighbours: int)
             "most variable genes, or use the network 'coexpression'."
         ) from None
     return network.to_network()
+
+
+def _coexpression(design: Design, genes: pd.Index, neighbours: int) -> GeneNetwork:
+    if (known := _known.get()) is None:
+        return coexpression_of(design, genes, neighbours)
+    key = joblib.hash((design.values, list(genes), neighbours), "sha1")
+    network = known[key] if key in known else coexpression_of(design, genes, neighbours)
+    if len(known) < _KEPT:
+        known[key] = network
+    return network

@@ -15,7 +15,7 @@ from ..data.network_names import LEARNED_NETWORKS
 from ..data.read_cohort import read_cohort
 from ..data.read_network import read_network
 from ..validation.accuracy import outcome_of
-from ..validation.procedure import require_events
+from ..validation.plan import require_events
 
 
 def load_network(source: str, gene_map: str | None = None) -> GeneNetwork | str:

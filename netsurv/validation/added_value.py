@@ -9,20 +9,15 @@ import pandas as pd
 from ..data.clinical_columns import Names, column_names
 from ..data.cohort import Cohort
 from ..data.covariates import CovariateCoding, Covariates
-from ..data.training import Outcome, training_data
+from ..data.training import Outcome
 from ..errors import InputError
 from ..models.base import CoxModel
 from ..models.fitted import final_estimator
 from ..resampling import (
     RandomState,
-    Stream,
-    draw_folds,
-    draw_permutations,
     map_blocks,
     progress_bar,
-    resolve_seed,
     single_threaded,
-    whole_number,
 )
 from ..solvers.compiled import Array
 from ..solvers.covariates import adjusted_for
@@ -31,7 +26,7 @@ from ..solvers.ranks import concordance, count_pairs
 from .added_result import AddedValue
 from .folds import Fitter, fitter_for, on_training_scale, seeded, shares_work
 from .multivariable import comparable_groups
-from .procedure import MAX_PERMUTATIONS, require_events
+from .plan import Plan
 
 _ROUNDING = 1e-9  # of a gene's largest value
 
@@ -57,16 +52,12 @@ def added_value(
     `model` is one of netsurv's Cox models, or a pipeline that ends in one. These `covariates`
     and `strata` replace its own.
     """
-    require_events(cohort, "cohort")
+    plan = Plan.of(cohort, folds, permutations, random_state)
     covariates, strata = column_names(covariates, "covariates"), column_names(strata, "strata")
     if not covariates and not strata:
         raise InputError("Name the clinical columns to add to, as in covariates=['age', 'stage'].")
-    matrix, outcome = training_data(cohort.expression, cohort.survival)
+    model, outcome = seeded(model, plan.seed), plan.outcome
     clinical = Covariates.read(cohort.clinical, covariates, strata, outcome)
-    folds = whole_number("folds", folds, 2, len(matrix.samples))
-    permutations = whole_number("permutations", permutations, 0, MAX_PERMUTATIONS)
-    seed = resolve_seed(random_state)
-    model = seeded(model, seed)
     cox = final_estimator(model)
     if not isinstance(cox, CoxModel) or "covariates" not in cox.get_params(deep=False):
         raise InputError(
@@ -75,16 +66,14 @@ def added_value(
         )
     cox.covariates, cox.strata = covariates, strata
 
-    fold_of = draw_folds(matrix.samples, folds, seed, Stream.OUTER_FOLDS)
-    groups = comparable_groups(cohort, strata, fold_of)
+    groups = comparable_groups(cohort, strata, plan.fold_of)
     if np.isnan(concordance(*outcome, np.zeros(len(groups)), groups)):
         raise InputError("No fold has a pair of patients to compare: use fewer folds or strata.")
-    donors = draw_permutations(matrix.samples, permutations, seed, clinical.groups)
-    pairs, scores = np.zeros((len(donors), 3)), np.empty((3, len(fold_of)))
+    donors = plan.donors(clinical.groups)
+    pairs, scores = np.zeros((len(donors), 3)), np.empty((3, len(groups)))
     name = type(cox).__name__
-    with single_threaded(), progress_bar(folds * len(donors), f"{name}, added", progress) as bar:
-        for number in range(folds):
-            held_out, training = fold_of == number, np.flatnonzero(fold_of != number)
+    with single_threaded(), progress_bar(plan.fits, f"{name}, added", progress) as bar:
+        for held_out, training in plan.splits():
             fitter = fitter_for(
                 model, _unexplained(cohort.expression, clinical, training), training
             )
@@ -97,7 +86,7 @@ def added_value(
                 row[held_out] = on_training_scale(score[held_out], score[training])
 
     by_score = dict(zip(("clinical", "genes", "both"), scores, strict=True))
-    patients = pd.DataFrame({"fold": fold_of + 1, **by_score}, matrix.samples)
+    patients = pd.DataFrame({"fold": plan.fold_of + 1, **by_score}, plan.samples)
     comparable = np.maximum(pairs[:, 2], 1)
     return AddedValue(
         name=name,
@@ -113,7 +102,7 @@ def added_value(
         null_statistics=((pairs[:, 1] - pairs[:, 0]) / comparable)[1:],
         patients=patients,
         cohort=cohort,
-        seed=seed,
+        seed=plan.seed,
     )
 
 

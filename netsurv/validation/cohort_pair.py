@@ -16,7 +16,7 @@ from .accuracy import outcome_of
 from .folds import covariates_for, uses_clinical
 from .horizons import convert, usual_horizons
 from .overlap import shared_patients
-from .procedure import MIN_EVENTS, require_events
+from .plan import MIN_EVENTS, require_events
 
 Scaling = Literal["cohort", "training"]
 _UNSEEN_SHARE = 0.2  # of test patients with a level that training lacks; more is another spelling

@@ -10,6 +10,7 @@ import pandas as pd
 from ..data.cohort import Cohort
 from ..errors import InputError
 from ..markup import paragraph_html, table_html
+from ..models.learned_networks import sharing_networks
 from ..resampling import RandomState, permutation_p_value, resolve_seed
 from .procedure import cross_validated_km
 from .result import CrossValidatedKM
@@ -84,9 +85,9 @@ def compare_models(
     if not isinstance(models, Mapping) or not models:
         raise InputError("models must map names to estimators, such as {'FastCox': FastCox()}.")
     seed = resolve_seed(random_state)
-    return Comparison(
-        {
+    with sharing_networks():
+        results = {
             name: cross_validated_km(model, cohort, folds, permutations, seed, n_jobs, progress)
             for name, model in models.items()
         }
-    )
+    return Comparison(results)

@@ -28,7 +28,7 @@ from .folds import (
 )
 from .groups import logrank_statistic
 from .horizons import Horizons, checked_horizons
-from .procedure import require_events
+from .plan import require_events
 
 
 @overload

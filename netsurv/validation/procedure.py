@@ -8,19 +8,13 @@ import pandas as pd
 
 from ..data.cohort import Cohort
 from ..data.covariates import Covariates
-from ..data.training import Outcome, training_data
-from ..errors import InputError
+from ..data.training import Outcome
 from ..models.fitted import final_estimator
 from ..resampling import (
     RandomState,
-    Stream,
-    draw_folds,
-    draw_permutations,
     map_blocks,
     progress_bar,
-    resolve_seed,
     single_threaded,
-    whole_number,
 )
 from ..solvers.compiled import Array
 from .folds import (
@@ -34,10 +28,8 @@ from .folds import (
     shares_work,
 )
 from .groups import logrank_statistic
+from .plan import Plan
 from .result import CrossValidatedKM
-
-MIN_EVENTS = 5
-MAX_PERMUTATIONS = 100_000
 
 
 def cross_validated_km(
@@ -62,25 +54,19 @@ def cross_validated_km(
     higher being riskier. Its `genes_` and `cutoff_` are used where they exist. By default the
     progress bar shows in a terminal or a live notebook.
     """
-    require_events(cohort, "cohort")
-    matrix, outcome = training_data(cohort.expression, cohort.survival)
-    folds = whole_number("folds", folds, 2, len(matrix.samples))
-    permutations = whole_number("permutations", permutations, 0, MAX_PERMUTATIONS)
-    seed = resolve_seed(random_state)
-    model = seeded(model, seed)
+    plan = Plan.of(cohort, folds, permutations, random_state)
+    model, outcome = seeded(model, plan.seed), plan.outcome
     check_outcome(model, cohort)
     name = type(final_estimator(model)).__name__
 
-    fold_of = draw_folds(matrix.samples, folds, seed, Stream.OUTER_FOLDS)
     covariates = covariates_for(model, cohort)
     stratum = covariates.stratum
-    donors = draw_permutations(matrix.samples, permutations, seed, covariates.groups)
+    donors = plan.donors(covariates.groups)
     high = np.empty(donors.shape, bool)
-    scores = np.zeros(len(fold_of))
+    scores = np.zeros(len(plan.samples))
     models, cutoffs, fold_scores = [], [], []
-    with single_threaded(), progress_bar(folds * len(donors), name, progress) as bar:
-        for fold in range(folds):
-            held_out, training = fold_of == fold, np.flatnonzero(fold_of != fold)
+    with single_threaded(), progress_bar(plan.fits, name, progress) as bar:
+        for held_out, training in plan.splits():
             fitter = fitter_for(model, cohort.expression, training, cohort.clinical)
             observed = fitter(outcome.take(training), keep_model=True, covariates=covariates)
             bar.update()
@@ -99,7 +85,7 @@ def cross_validated_km(
     )
     groups = np.where(high[0], "high", "low")
     patients = pd.DataFrame(
-        {"fold": fold_of + 1, "score": scores, "risk_group": groups}, matrix.samples
+        {"fold": plan.fold_of + 1, "score": scores, "risk_group": groups}, plan.samples
     )
     if covariates.strata is not None:
         patients["stratum"] = covariates.strata
@@ -113,7 +99,7 @@ def cross_validated_km(
         models=tuple(models),
         cutoffs=tuple(cutoffs),
         fold_scores=np.array(fold_scores),
-        seed=seed,
+        seed=plan.seed,
         covariates=covariates,
         adjusted_for=clinical_columns(model),
     )
@@ -126,12 +112,3 @@ def _high_risk(
     with single_threaded():
         fits = (fitter(outcome.take(row[~held_out]), False, covariates.take(row)) for row in donors)
         return [fit.scores[held_out] > fit.cutoff for fit in fits]
-
-
-def require_events(cohort: Cohort, role: str) -> None:
-    if not isinstance(cohort, Cohort):
-        raise InputError(
-            f"{role} must be a Cohort: see read_cohort or Cohort(expression, survival)."
-        )
-    if (events := int(cohort.survival["event"].sum())) < MIN_EVENTS:
-        raise InputError(f"Validation needs at least {MIN_EVENTS} events; {role} has {events}.")

@@ -6,6 +6,7 @@ import netsurv as ns
 from netsurv.data.network_names import LEARNED_NETWORKS
 from netsurv.data.training import checked_design, gene_matrix
 from netsurv.discovery.networks import links
+from netsurv.models import learned_networks
 from netsurv.models.settings import training_network
 from netsurv.reporting.inputs import full_audit, load_network
 
@@ -63,3 +64,17 @@ def test_a_network_that_is_too_large_suggests_only_what_a_model_can_set(cohort, 
     monkeypatch.setattr(links, "MAX_EDGES", 3)
     with pytest.raises(ns.InputError, match="12 genes has too many edges: keep only the most"):
         ns.NetCox("pearson").fit(cohort.expression, cohort.survival)
+
+
+def test_compared_models_share_each_fold_s_coexpression_network(cohort, monkeypatch):
+    models = {"a": ns.NetCox(), "b": ns.AdaLnet(), "c": ns.NetCox(neighbours=2)}
+    alone = {name: ns.cross_validated_km(m, cohort, 3, 0) for name, m in models.items()}
+    learned, learn = [], learned_networks.coexpression_of
+    monkeypatch.setattr(
+        learned_networks,
+        "coexpression_of",
+        lambda *given: learned.append(given[2]) or learn(*given),
+    )
+    for name, result in ns.compare_models(models, cohort, 3, 0).results.items():
+        pd.testing.assert_frame_equal(result.patients, alone[name].patients)
+    assert learned == [10, 10, 10, 2, 2, 2]

@@ -20,7 +20,7 @@ from ...resampling import RandomState, Stream, generator, name_order, resolve_se
 from ...solvers.compiled import Array
 from ..accuracy import outcome_of
 from ..folds import check_outcome, covariates_for, fitter_for, seeded, shares_work
-from ..procedure import require_events
+from ..plan import require_events
 from .common import MAX_DRAWS, Control, run_each, selected_genes, varying_genes
 
 if TYPE_CHECKING:

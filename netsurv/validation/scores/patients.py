@@ -9,7 +9,7 @@ import pandas as pd
 from ...data.cohort import Cohort
 from ...data.patients.samples import as_names
 from ...errors import InputError, examples
-from ..procedure import require_events
+from ..plan import require_events
 
 Scores: TypeAlias = pd.Series | pd.DataFrame
 NOT_INDEPENDENT = (

@@ -15,7 +15,7 @@ from ...errors import InputError, examples
 from ...markup import paragraph_html, table_html, table_text
 from ..accuracy import outcome_of
 from ..groups import hazard_ratio, logrank_statistic
-from ..procedure import MIN_EVENTS
+from ..plan import MIN_EVENTS
 from .patients import NOT_INDEPENDENT, Scores, grouped_patients
 
 if TYPE_CHECKING:
