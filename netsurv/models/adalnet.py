@@ -20,7 +20,6 @@ from .settings import Grid, Network, normalised_adjacency
 from .trainer import Trained, Trainer
 
 _SIGN_TOL = 1e-2  # a tighter fit turns only coefficients that are all but zero
-_WIDE = 1.5  # genes per patient: with fewer, the patients' kernel is close to singular
 
 
 class AdaLnet(PenalisedCox):
@@ -78,18 +77,19 @@ class AdaLnet(PenalisedCox):
 
 
 class _RidgeSigns:
-    """The signs of a ridge fit to each training set, at the penalty that Coxnet uses."""
+    """The signs of a ridge fit to each training set, at a weak penalty."""
 
     def __init__(self, design: Design, n: int) -> None:
         self.design = design
-        wide = len(design.values) >= _WIDE * n
+        wide = len(design.values) >= n  # else the patients' kernel is singular
         self.ridge = DualRidge(design, n) if wide else _ComponentRidge(design, n)
-        self.share = 1e-2 if n < len(design.values) else 1e-4
 
     def __call__(self, survival: Survival, training: Array, scratch: Scratch) -> Array:
+        # Coxnet counts patients here, but without more deaths than genes the weaker ridge is noise.
+        share = 1e-4 if survival.event.sum() > len(self.design.values) else 1e-2
         solutions = []
         for patients in training:
-            lam = self.share * largest_gradient(self.design, survival, patients, scratch)
+            lam = share * largest_gradient(self.design, survival, patients, scratch)
             # Like Coxnet, settle for the weakest penalty that fits.
             attempts = (
                 self.ridge.solve(survival, patients, lam * 10**power, _SIGN_TOL)

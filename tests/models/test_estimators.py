@@ -43,7 +43,7 @@ def test_adalnet_is_optimal_under_the_signs_of_a_ridge_fit(shape, ties, threshol
     model.fit(expression, survival)
 
     largest = ns.cox_path(expression, survival, alpha=1, ties=ties).lambdas[0]
-    lam = largest * (1e-2 if shape[0] < shape[1] else 1e-4)
+    lam = largest * (1e-4 if survival["event"].sum() > shape[1] else 1e-2)
     ridge = ns.cox_path(expression, survival, 0, [lam], ties=ties).coef[lam] * expression.std()
     clear = ridge.abs() > 0.01
     assert (model.signs_[clear] == np.sign(ridge[clear])).all()
@@ -227,6 +227,16 @@ def test_numeric_gene_names_match_their_text():
     for model in (ns.NetCox(nx.path_graph(expression.columns)), ns.FastCox(weights={103: 0})):
         expected = model.fit(expression, survival).coef_.to_numpy()
         np.testing.assert_array_equal(model.fit(as_text, survival).coef_, expected)
+
+
+@pytest.mark.parametrize("genes", [50, 60])
+def test_adalnet_takes_the_stronger_ridge_with_more_patients_but_fewer_deaths_than_genes(genes):
+    expression, survival = random_cohort(60, genes)
+    assert survival["event"].sum() < genes
+    signs = ns.AdaLnet(None, 0.3, 0.1).fit(expression, survival).signs_
+    lam = 0.01 * ns.cox_path(expression, survival, alpha=1).lambdas[0]
+    ridge = ns.cox_path(expression, survival, 0, [lam]).coef[lam] * expression.std()
+    assert (signs == np.sign(ridge))[ridge.abs() > 0.02].all()
 
 
 def test_adalnet_finds_signs_when_the_weakest_ridge_overflows():
