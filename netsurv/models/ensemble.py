@@ -1,6 +1,7 @@
 """An average of ridge, elastic-net and network fits, weighted by how they predict."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -61,10 +62,17 @@ class Ensemble:
     """The members' outcome-blind parts on one training set."""
 
     def __init__(self, design: Design, n: int, adjacency: sparse.csr_array) -> None:
-        self.design, self.penalty_multiple = design, 1.0
+        self.design, self._multiple = design, 1.0
         self.views = network_views(adjacency, design.values[:, :n])
         self.sparse = SparseFamily(design, np.array([alpha for alpha, _ in _SPARSE.values()]))
-        self.ridges = RidgeFamily(design, n, np.ones(1 + len(self.views)), self._smoothed)
+        self.ridges = RidgeFamily(
+            design, n, np.ones(1 + len(self.views)), self._smoothed, np.float32
+        )
+
+    def scaled(self, multiple: float) -> "Ensemble":
+        moved = copy(self)
+        moved._multiple *= multiple
+        return moved
 
     def _smoothed(self, by_gene: Array) -> Iterator[Array]:
         yield by_gene
@@ -86,7 +94,8 @@ class Ensemble:
         slope, covariate_coef = _calibrate(shares @ out_of_fold, survival)
         coef = np.zeros(len(self.design.values))
         for path, own in zip(paths, _by_path(slope * shares, paths), strict=True):
-            coef += own @ path.coef if path.loadings is None else own @ path.coef @ path.loadings
+            part = own @ path.coef
+            coef += part if path.loadings is None else part.astype(np.float32) @ path.loadings
         agreement = weights @ correlation / (np.linalg.norm(shares @ new) or 1.0)
         evidence = float(agreement * np.sqrt(scores.freedom))
         return Blend(coef, covariate_coef, paths, correlation, weights, scores, evidence)
@@ -100,12 +109,10 @@ class Ensemble:
         ridges = self.ridges.candidates(early, training, _TOL)
         for (member, prior), candidate in zip(priors.items(), ridges, strict=True):
             unit = (candidate.problem.design.variance.sum() or 1.0) / len(survival.time)
-            yield _path(
-                member, prior, candidate, self.penalty_multiple * unit * _RIDGE_PATH, training
-            )
+            yield _path(member, prior, candidate, self._multiple * unit * _RIDGE_PATH, training)
         nets = self.sparse.candidates(early, training, _TOL)
         for (member, (_, prior)), candidate in zip(_SPARSE.items(), nets, strict=True):
-            lambdas = self.penalty_multiple * candidate.grid[0] * _SPARSE_PATH
+            lambdas = self._multiple * candidate.grid[0] * _SPARSE_PATH
             yield _path(member, prior, candidate, lambdas, training)
 
 

@@ -22,6 +22,8 @@ class NetCox(PenalisedCox):
     gene's `neighbours` closest genes. `PenalisedCox` describes the rest.
     """
 
+    # A ridge fit changes far more slowly with its penalty than a sparse one.
+    penalty_multiples = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0)
     _lowest_alpha = 1e-6  # the penalty is singular at 0
 
     def __init__(

@@ -1,6 +1,7 @@
 """The Cox estimators that are fitted at one penalty."""
 
 from abc import abstractmethod
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -41,11 +42,33 @@ class PenalisedCox(CoxModel):
     tol: float
     early_stop: bool
 
+    penalty_multiples = (
+        0.2,
+        0.3,
+        0.4,
+        0.5,
+        0.65,
+        0.8,
+        0.9,
+        1.0,
+        1.1,
+        1.25,
+        1.5,
+        2.0,
+        3.0,
+        5.0,
+        20.0,
+    )
     _lowest_alpha = 0.0
 
     @abstractmethod
     def _family(self, design: Design, genes: pd.Index, n: int, alphas: Array) -> Family:
         """The model's penalty on a training set of `n` patients."""
+
+    def at_fitted_penalty(self) -> Self:
+        model = super().at_fitted_penalty()
+        model.alpha, model.lam = self.alpha_, self.lam_
+        return model
 
     def _gene_limit(self) -> int | None:
         """How many of the non-zero genes count as selected."""

@@ -43,6 +43,10 @@ class Tuner:
     tol: float
     early_stop: bool
 
+    def scaled(self, multiple: float) -> "Tuner":
+        assert self.lambdas is not None
+        return replace(self, lambdas=multiple * self.lambdas)
+
     def learn(self, survival: Survival, training: Array) -> Chosen:
         """The fit at the penalty of highest cross-validated likelihood."""
         candidates = self.family.candidates(survival, training, self.tol)
