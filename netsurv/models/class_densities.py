@@ -9,6 +9,7 @@ from ..solvers.compiled import Array
 
 _CONSTANT_STEP = 0.01
 _LEAST_LIKELIHOOD = 1e-75
+_VALUES_AT_ONCE = 250_000
 _EXACT_LOG_ODDS = 14.0  # beyond which a probability is within a millionth of 0 or 1
 
 
@@ -39,7 +40,8 @@ class ClassDensities(NamedTuple):
 
     def log_odds(self, values: Array) -> Array:
         """By sample, for the second of two classes."""
-        return np.asarray(self.prior_log_odds + self.evidence(values).sum(axis=1))
+        blocks = np.array_split(values, 1 + values.size // _VALUES_AT_ONCE)
+        return self.prior_log_odds + np.concatenate([self.evidence(b).sum(axis=1) for b in blocks])
 
 
 def fit_densities(values: Array, codes: Array, classes: int) -> ClassDensities:

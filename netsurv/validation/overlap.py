@@ -117,8 +117,14 @@ def _profiles(first: pd.DataFrame, second: pd.DataFrame) -> tuple[Array, Array]:
     ranks = (table.rank() for table in (first, second))
     pooled = np.vstack([((rank - rank.mean()) / rank.std()).fillna(0.0) for rank in ranks])
     patients, genes = pooled.shape
-    left, sizes, _ = np.linalg.svd(pooled, full_matrices=False)
+    # Principal components, from whichever product of the table with itself is smaller.
+    if patients < genes:
+        squares, left = np.linalg.eigh(pooled @ pooled.T)
+        components = left * np.sqrt(np.maximum(squares, 0))
+    else:
+        squares, right = np.linalg.eigh(pooled.T @ pooled)
+        components = pooled @ right
     # The floor keeps noise, and the pattern that only two twins share, from being levelled too.
-    damped = left * sizes / np.sqrt(sizes**2 / patients + max(1, 3 * genes / patients))
+    damped = components / np.sqrt(squares / patients + max(1, 3 * genes / patients))
     damped /= np.maximum(np.linalg.norm(damped, axis=1, keepdims=True), 1e-9)
     return damped[: len(first)], damped[len(first) :]

@@ -48,7 +48,8 @@ def search_pairs(
     blocks, tally, step = [], np.zeros(STEPS, np.int64), 0
     for start in range(0, max(size, 1), height):
         judged = judge(slice(start, start + height), slice(start, size), step / STEPS)
-        cells = np.nonzero(np.triu(judged.rule != NO_RULE, 1))
+        linked = np.flatnonzero(np.triu(judged.rule != NO_RULE, 1))
+        cells = np.unravel_index(linked, judged.rule.shape)
         steps = np.minimum(judged.firmness[cells] * STEPS, STEPS - 1).astype(int)
         tally += np.bincount(steps, minlength=STEPS)
         first, second = ((end + start).astype(np.int32) for end in cells)

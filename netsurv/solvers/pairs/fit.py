@@ -5,6 +5,7 @@ in time order, so a lane may hold any set of genes under any permutation. No lan
 depends on its neighbours.
 """
 
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -57,9 +58,10 @@ class Batch(NamedTuple):
 def new_batch(patients: int, genes: int) -> Batch:
     products = genes * (genes + 1) // 2
     rows = [patients * genes, patients, *[genes] * 4, products, *[1 + genes + products] * 3, genes]
-    x, score, *small = (aligned((count, LANES), np.float64) for count in [*rows, 3])
-    fields = (x, score, *small, np.empty(LANES), np.empty(LANES, np.int64), np.empty((genes,) * 2))
-    return Batch(*fields)
+    stops = list(accumulate([*rows, 3], initial=0))
+    room = aligned((stops[-1], LANES), np.float64)
+    by_lane = np.empty(LANES), np.empty(LANES, np.int64)
+    return Batch._make([*(room[a:b] for a, b in pairwise(stops)), *by_lane, np.empty((genes,) * 2)])
 
 
 @inner
