@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ..solvers.compiled import Array
+from ..solvers.graph import sparse_times
 
 _SUPPORT_Z = 3.0  # an edge is supported when its genes' correlation is this many standard errors
 _EDGE_BLOCK = 1024
@@ -36,8 +37,8 @@ class View:
         return self._two_steps(self.spread.T, features)
 
     def _two_steps(self, step: sparse.csr_array, by_gene: Array) -> Array:
-        reached = step @ by_gene
-        reached += step @ reached
+        reached = sparse_times(step, by_gene)
+        reached += sparse_times(step, reached)
         reached[self.alone] = by_gene[self.alone]
         return reached
 

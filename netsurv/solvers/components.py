@@ -13,6 +13,7 @@ from scipy.linalg.blas import daxpy
 
 from .compiled import Array
 from .design import Design, make_design
+from .graph import sparse_times
 
 _SERIES_ERROR = 1e-8
 _CACHED_PATIENTS = 32  # smoothed at a time
@@ -68,13 +69,13 @@ def laplacian_smooth(adjacency: Any, alphas: Sequence[float], by_gene: Array) ->
     for first in range(0, by_gene.shape[1], _CACHED_PATIENTS):
         patients = slice(first, first + _CACHED_PATIENTS)
         before = np.ascontiguousarray(by_gene[:, patients])
-        current, terms = adjacency @ before, 2.0 * ratios / roots
+        current, terms = sparse_times(adjacency, before), 2.0 * ratios / roots
         totals = before / roots[:, None, None]
         while terms.max() > _SERIES_ERROR:
             for total, term in zip(totals, terms, strict=True):
                 if term > _SERIES_ERROR:
                     daxpy(current.ravel(), total.ravel(), a=term)
-            following = doubled @ current
+            following = sparse_times(doubled, current)
             following -= before
             before, current = current, following
             terms *= ratios

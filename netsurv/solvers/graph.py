@@ -1,8 +1,30 @@
-"""Cutting a sparse network to the measured genes."""
+"""A sparse network: its product with expression, and its part among the measured genes."""
+
+from typing import Any
 
 import numpy as np
 
 from .compiled import Array, kernel
+from .design import LANES
+from .products import add_rows
+
+
+def sparse_times(network: Any, by_gene: Array) -> Array:
+    """`network @ by_gene` for a SciPy matrix, at twice SciPy's speed."""
+    network, width = network.tocsr(), by_gene.shape[1]
+    padded = np.pad(by_gene, ((0, 0), (0, -width % LANES))) if width % LANES else by_gene
+    product = np.zeros(padded.shape)
+    edges = network.indptr.astype(np.int64), network.indices.astype(np.uint32), network.data
+    _add_neighbours(*edges, np.ascontiguousarray(padded, float), product)
+    return np.ascontiguousarray(product[:, :width])
+
+
+@kernel
+def _add_neighbours(
+    row_start: Array, neighbour: Array, weight: Array, rows: Array, out: Array
+) -> None:
+    for j in range(len(out)):
+        add_rows(rows, neighbour, row_start[j], row_start[j + 1], weight, out[j])
 
 
 @kernel

@@ -1,7 +1,9 @@
 import numba
 import numpy as np
 import pytest
+from scipy import sparse
 
+from netsurv.solvers.graph import sparse_times
 from netsurv.solvers.products import add_rows, dot_all, dot_rows
 
 
@@ -35,3 +37,12 @@ def test_any_run_of_rows_is_multiplied_in_the_precision_of_the_vector(precision,
         both_products(matrix, rows, stop, times, vector, dots)
         np.testing.assert_allclose(dots, [0, *chosen @ before, *[0] * (20 - stop)], atol=error)
         np.testing.assert_allclose(vector, before + times[1:stop] @ chosen, atol=error)
+
+
+@pytest.mark.parametrize("width", [1, 16, 37])
+def test_a_network_multiplies_as_in_scipy(width):
+    rng = np.random.default_rng(0)
+    network = sparse.csr_array(rng.normal(size=(30, 30)) * (rng.random((30, 30)) < 0.1))
+    by_gene = rng.normal(size=(width, 30)).T
+    for matrix in (network, network.T):
+        np.testing.assert_allclose(sparse_times(matrix, by_gene), matrix @ by_gene, atol=1e-13)
