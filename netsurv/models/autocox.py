@@ -1,7 +1,10 @@
 """AutoCox: the data decide how far to trust the network and how sparse to be."""
 
+from typing import Self
+
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from ..checks import number
 from ..data.clinical_columns import Names
@@ -36,6 +39,8 @@ class AutoCox(CoxModel):
         score itself uses every gene, so it may predict when none stands out.
     """
 
+    penalty_multiples = (0.1, 0.3, 1.0, 3.0, 10.0)
+
     def __init__(
         self,
         network: Network = "coexpression",
@@ -56,6 +61,11 @@ class AutoCox(CoxModel):
         self.ties = ties
         self.folds = folds
         self.random_state = random_state
+
+    def at_fitted_penalty(self) -> Self:
+        """An unfitted copy: `penalty_multiples` scale the paths of all its members."""
+        model: Self = clone(self)
+        return model
 
     def _learner(self, design: Design, genes: pd.Index, n: int) -> Ensemble:
         number("gene_level", self.gene_level, 0, 0.5)

@@ -2,11 +2,11 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self, cast
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.clinical_columns import Names, column_names, rows_for
@@ -56,9 +56,6 @@ class CoxModel(BaseEstimator, ABC):
     covariates: Names = None
     strata: Names = None
 
-    # Of the fitted penalty, for the explorer to offer.
-    penalty_multiples: ClassVar[tuple[float, ...]] = (0.1, 0.3, 1.0, 3.0, 10.0)
-
     @abstractmethod
     def _learner(self, design: Design, genes: pd.Index, n: int) -> Learner:
         """The model's outcome-blind part on a training set of `n` patients."""
@@ -69,10 +66,6 @@ class CoxModel(BaseEstimator, ABC):
 
     def _needs_folds(self) -> bool:
         return True
-
-    def at_fitted_penalty(self) -> Self:
-        """An unfitted copy that keeps whatever penalty tuning chose."""
-        return cast(Self, clone(self))
 
     def fit(self, X: Any, y: Any, clinical: Any = None) -> Self:
         """Fit to expression (samples x genes) and survival (DataFrame or scikit-survival array).

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from ..checks import number, numbers
 from ..solvers.compiled import Array
@@ -16,6 +17,7 @@ from .trainer import Trained, Trainer
 from .tuning import Tuner, tuning_table
 
 _ALPHAS = (0.1, 0.3, 0.5, 0.7, 0.9)
+_MULTIPLES = (0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 2.0, 3.0, 5.0, 20.0)
 
 
 class PenalisedCox(CoxModel):
@@ -42,23 +44,7 @@ class PenalisedCox(CoxModel):
     tol: float
     early_stop: bool
 
-    penalty_multiples = (
-        0.2,
-        0.3,
-        0.4,
-        0.5,
-        0.65,
-        0.8,
-        0.9,
-        1.0,
-        1.1,
-        1.25,
-        1.5,
-        2.0,
-        3.0,
-        5.0,
-        20.0,
-    )
+    penalty_multiples: tuple[float, ...] = _MULTIPLES
     _lowest_alpha = 0.0
 
     @abstractmethod
@@ -66,7 +52,8 @@ class PenalisedCox(CoxModel):
         """The model's penalty on a training set of `n` patients."""
 
     def at_fitted_penalty(self) -> Self:
-        model = super().at_fitted_penalty()
+        """An unfitted copy to be scaled by `penalty_multiples`."""
+        model: Self = clone(self)
         model.alpha, model.lam = self.alpha_, self.lam_
         return model
 

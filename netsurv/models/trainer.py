@@ -22,9 +22,6 @@ class Learner(Protocol):
         `training` marks the patients of each tuning set.
         """
 
-    def scaled(self, multiple: float) -> "Learner":
-        """The same with its given penalties multiplied."""
-
 
 class ClinicalPart(NamedTuple):
     """The covariates of a fitted model."""
