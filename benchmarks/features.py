@@ -57,15 +57,15 @@ def control(function, **options):
     return Feature(lambda cohort: function(ns.FastCox(), cohort, **options))
 
 
-def drug(classifier):
+def drug(classifier, lines):
     def job(x, activity, listed):
         classes = ns.response_classes(activity[["A"]], higher_is="sensitive")
         ns.drug_response(
-            x, classes, listed, classifiers=[classifier], random_signatures=9, **_SERIAL
+            x, classes, listed, classifiers=[classifier], random_signatures=1, **_SERIAL
         )
 
     # Each line is left out in turn, and the others are learned from.
-    return Feature(job, _LINES, patients=2)
+    return Feature(job, (lines, 2_000), patients=2)
 
 
 def genet_steps(x, labels, hallmarks):
@@ -184,10 +184,11 @@ FEATURES = {
         ),
         _LINES,
     ),
-    **{
-        f"drug_response-{name.split()[0]}": drug(name)
-        for name in ("nearest neighbour", "AdaBoost", "DECORATE", "neural network")
-    },
+    "drug_response": drug("nearest neighbour", 60),
+    # These would take minutes on 600 lines.
+    "drug_response-adaboost": drug("AdaBoost", 25),
+    "drug_response-decorate": drug("DECORATE", 25),
+    "drug_response-network": drug("neural network", 25),
     "rank_triples": Feature(lambda cohort: ns.rank_triples(cohort, **_SERIAL), _PANEL, genes=3),
     # The Bayesian network takes at most 60 genes.
     "infer_network-bayesian": Feature(lambda x: ns.infer_network(x, "bayesian"), (200, 6), genes=3),
