@@ -32,7 +32,7 @@ def _cell(value: object) -> str:
         case bool() | np.bool_():
             return "yes" if value else "no"
         case float() | np.floating() if not np.isnan(value):
-            return f"{value:,.0f}" if 999.5 <= abs(value) < 1e6 else f"{value:.3g}"
+            return f"{value:,.0f}" if 999.5 <= abs(float(value)) < 1e6 else f"{value:.3g}"
         case None | float() | np.floating() | NAType():
             return "–"
     return str(value)

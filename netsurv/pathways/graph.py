@@ -49,6 +49,13 @@ def shared_pathways(genes: Iterable[str], gene_sets: Sets) -> dict[str, tuple[st
     }
 
 
+def not_isolated(genes: Iterable[str], gene_sets: Sets) -> list[str]:
+    """The nodes of `pathway_graph`, without the cost of its edges."""
+    ranked = gene_list(genes)
+    linked = set().union(*shared_pathways(ranked, gene_sets).values())
+    return [gene for gene in ranked if gene in linked]
+
+
 def write_graphml(graph: nx.Graph, path: FilePath) -> None:
     """Save a `pathway_graph` or a `hallmark_graph` for Cytoscape.
 

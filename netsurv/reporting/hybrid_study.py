@@ -76,7 +76,8 @@ class HybridStudy:
 
     @cached_property
     def tested(self) -> ExternalStudy:
-        train = self.cohorts[self.train_name]
+        """The training cohort is shown on its candidate genes, which all cohorts have."""
+        train = next(iter(self.external[HYBRID].values())).train
         return ExternalStudy(self.train_name, train, self.external, self.outcome)
 
     @property

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
+from math import comb
 
-import networkx as nx
 import pandas as pd
 
 from ..data.cohort import Cohort
@@ -13,7 +13,7 @@ from ..data.network import GeneNetwork
 from ..data.training import checked_design, gene_matrix
 from ..models.settings import training_network
 from ..pathways.enrichment import expected_linked, over_representation
-from ..pathways.graph import pathway_graph, shared_pathways, write_graphml
+from ..pathways.graph import not_isolated, pathway_graph, shared_pathways, write_graphml
 from ..pathways.modules import network_modules
 from ..pathways.overlap import gene_list_overlap
 from ..plots.overlap import plot_overlap
@@ -26,6 +26,8 @@ from .wording import HEADINGS, cautions_of, first_names
 GeneLists = Mapping[str, Iterable[str]]
 
 _SHOWN_SETS = 8
+# Edges grow with the square of a pathway's genes, so past this many pairs the list is cut.
+_MOST_PAIRS, _GENES_WHEN_CUT = 200_000, 500
 _MODULES = (
     "No pathway database was given, so the gene sets are modules of the gene network itself, each "
     "named for its best-linked gene. They are not biological pathways. Testing them would be "
@@ -116,11 +118,10 @@ def show_pathways(
         if not genes:
             report.text(f"{name} selected no gene.")
             continue
-        graph = pathway_graph(genes, sets, scores)
         table = over_representation(genes, sets, background)
-        _show_graph(report, name, graph, set_kind(sets))
+        _show_graph(report, name, genes, sets, scores)
         _show_enrichment(report, name, table, sets)
-        recorded[name] = {"selected": len(genes), "not_isolated": list(graph)}
+        recorded[name] = {"selected": len(genes), "not_isolated": not_isolated(genes, sets)}
         if not sets.are_modules:
             recorded[name]["over_represented"] = _passing(table)
     report.record("pathways", recorded)
@@ -132,14 +133,13 @@ def show_pathway_counts(
     background, rows = gene_list(background), []
     for name, genes in genes_by_model.items():
         listed = gene_list(genes)
-        selected, shared = len(listed), shared_pathways(listed, gene_sets)
         rows.append(
             {
                 "Model": name,
-                "Genes": selected,
-                "Not isolated": _linked(shared),
-                "Expected by chance": round(expected_linked(selected, gene_sets, background)),
-                "Shared sets": len(shared),
+                "Genes": len(listed),
+                "Not isolated": len(not_isolated(listed, gene_sets)),
+                "Expected by chance": round(expected_linked(len(listed), gene_sets, background)),
+                "Shared sets": len(shared_pathways(listed, gene_sets)),
             }
         )
     report.table(pd.DataFrame(rows), "pathway-counts", index=False)
@@ -157,18 +157,13 @@ def set_kind(sets: GeneSets) -> str:
     return "module" if sets.are_modules else "pathway"
 
 
-def _linked(shared: Mapping[str, Iterable[str]]) -> int:
-    """Counted without the graph, whose edges grow with the square of a pathway's genes."""
-    return len(set().union(*shared.values()))
-
-
 def _passing(table: pd.DataFrame) -> list[str]:
     return list(table.index[table["fdr"] <= LEVEL])
 
 
 def _finding(name: str, genes: list[str], sets: GeneSets, background: list[str]) -> str:
     text = (
-        f"{name}: {_linked(shared_pathways(genes, sets)):,} of {len(genes):,} genes share a "
+        f"{name}: {len(not_isolated(genes, sets)):,} of {len(genes):,} genes share a "
         f"{set_kind(sets)} with another, where a random list would have "
         f"{expected_linked(len(genes), sets, background):,.0f}"
     )
@@ -192,7 +187,21 @@ def _show_overlap(report: Report, lists: dict[str, list[str]]) -> None:
     report.table(chosen, "gene-overlap", rows=0)
 
 
-def _show_graph(report: Report, name: str, graph: nx.Graph, noun: str) -> None:
+def _show_graph(
+    report: Report,
+    name: str,
+    genes: list[str],
+    sets: GeneSets,
+    scores: GeneScores | pd.Series | None,
+) -> None:
+    pairs = sum(comb(len(shared), 2) for shared in shared_pathways(genes, sets).values())
+    if pairs > _MOST_PAIRS and len(genes) > _GENES_WHEN_CUT:
+        report.note(
+            f"Its {len(genes):,} genes have too many links for one graph, which therefore holds "
+            f"the first {_GENES_WHEN_CUT}. The tables count them all."
+        )
+        genes = genes[:_GENES_WHEN_CUT]
+    graph, noun = pathway_graph(genes, sets, scores), set_kind(sets)
     if not graph:
         report.text(f"No two of its genes share a {noun}.")
         return
@@ -200,7 +209,7 @@ def _show_graph(report: Report, name: str, graph: nx.Graph, noun: str) -> None:
     if report.folder:
         path = unused_path(report.folder / "graphs", name, ".graphml")
         write_graphml(graph, path)
-        caption += f" The whole graph, for Cytoscape, is graphs/{path.name}."
+        caption += f" Cytoscape opens it, with every link, from graphs/{path.name}."
     report.plot(partial(plot_pathway_graph, graph), f"pathways-{name}", caption, figure_size(graph))
 
 

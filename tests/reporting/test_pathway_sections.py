@@ -37,3 +37,14 @@ def test_the_answer_says_when_the_genes_predict_nothing(capsys):
     shown = capsys.readouterr().out
     assert "Not shown to predict survival: NetCox" in shown
     assert "circular" in shown
+
+
+def test_a_graph_of_too_many_links_is_cut_but_its_genes_all_count(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.setattr(pathway_sections, "_GENES_WHEN_CUT", 4)
+    genes = [f"g{i}" for i in range(1000)]
+    pathway_sections.show_pathways(Report(), {"A": genes[:800]}, {"P": genes[:700]}, genes)
+    assert set(nx.read_graphml(tmp_path / "graphs" / "A.graphml")) == set(genes[:4])
+    assert "holds the first 4" in capsys.readouterr().out
+    recorded = json.loads((tmp_path / "summary.json").read_text())["results"]["pathways"]
+    assert recorded["A"]["not_isolated"] == genes[:700]

@@ -4,6 +4,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
 from netsurv.errors import InputError
 from netsurv.reporting.report import Report
@@ -99,3 +100,29 @@ def test_text_is_escaped(report, shown):
     report.verdict("<i>", "<i>")
     report.table(pd.DataFrame({"<i>": ["<i>"]}), "t", caption="<i>")
     assert [html.count("&lt;i&gt;") for html in shown] == [1, 1, 1, 2, 3]
+
+
+def test_a_table_is_shown_in_words_and_saved_as_it_is(report, shown, tmp_path):
+    frame = pd.DataFrame(
+        {"as_good": pd.array([3, None]), "predicts": [True, False], "days": [1234.5, np.nan]},
+        pd.Index(["A", "B"], name="drug"),
+    )
+    report.table(frame, "t", headings={"drug": "Drug", "as_good": "As accurate"})
+    cells = [cell.text for cell in BeautifulSoup(shown[0], "html.parser").select("th, td")]
+    assert cells[:4] == ["Drug", "As accurate", "predicts", "days"]
+    assert cells[4:] == ["A", "3", "yes", "1,234", "B", "–", "no", "–"]
+    saved = (tmp_path / "tables/t.csv").read_text().splitlines()
+    assert saved[:2] == ["drug,as_good,predicts,days", "A,3,True,1234.5"]
+
+
+@pytest.mark.parametrize(("count", "grid"), [(1, (1, 1)), (4, (2, 2)), (5, (2, 3))])
+def test_panels_fill_a_grid_and_keep_the_user_s_words(count, grid, monkeypatch):
+    figures = []
+    monkeypatch.setattr(Report, "figure", lambda _, figure, *__: figures.append(figure))
+    draws = {f"${number}^$": lambda ax: None for number in range(count)}
+    Report().panels(draws, "a", "A", (2, 2), "PSA-free survival")
+    plt.close(figures[0])
+    axes = figures[0].axes
+    assert [ax.get_title() for ax in axes] == [rf"\${number}^\$" for number in range(count)]
+    assert axes[0].get_gridspec().get_geometry() == grid
+    assert axes[-1].get_ylabel() == "PSA-free survival"
