@@ -17,7 +17,7 @@ from ..data.training import Outcome, gene_matrix, training_data
 from ..errors import ConvergenceError, InputError, TooFewInClassError
 from ..models.base import CoxModel
 from ..models.cutoff import choose_cutoff
-from ..models.fitted import clinical_argument, final_estimator, fitted_attribute
+from ..models.fitted import clinical_argument, final_estimator, fitted_attribute, screen_arguments
 from ..models.genet import Genet
 from ..models.trainer import Trainer
 from ..solvers.compiled import Array
@@ -83,7 +83,12 @@ def fitted_on_all(model: Any, cohort: Cohort) -> Any:
     """A copy fitted on the whole cohort, with its clinical table if the model names a column."""
     needs_table = uses_clinical(model) or _groups_patients(model)
     clinical = {clinical_argument(model): cohort.clinical} if needs_table else {}
-    return clone(model, safe=False).fit(cohort.expression, cohort.survival, **clinical)
+    screens = _for_screens(model, covariates_for(model, cohort))
+    return clone(model, safe=False).fit(cohort.expression, cohort.survival, **clinical, **screens)
+
+
+def _for_screens(model: Any, covariates: Covariates) -> dict[str, Covariates]:
+    return dict.fromkeys(screen_arguments(model) if uses_clinical(model) else (), covariates)
 
 
 def fitter_for(
@@ -189,6 +194,7 @@ class _Refit:
                 self.expression.iloc[self.training],
                 outcome.structured(),
                 **clinical(clinical_argument(model), self.training),
+                **(_for_screens(model, covariates.take(self.training)) if covariates else {}),
                 **self.grouping,
             )
         except TooFewInClassError:

@@ -7,6 +7,7 @@ from sklearn.pipeline import make_pipeline
 import netsurv as ns
 from netsurv.data.covariates import Covariates
 from netsurv.discovery.univariate import z_beyond
+from netsurv.validation.folds import fitted_on_all
 from tests.oracles import random_cohort
 
 
@@ -75,6 +76,12 @@ def test_a_screen_ranks_genes_by_what_they_add_to_covariates_and_strata():
         assert z[gene] == pytest.approx(fit.summary.loc[gene, "z"], rel=0.05, abs=0.02)
     assert list(ns.Screen(top=1).fit(genes, survival).kept_) != ["own"]
     assert list(ns.Screen(top=1).fit(genes, survival, clinical.iloc[::-1]).kept_) == ["own"]
+    model = make_pipeline(
+        ns.Screen(top=1), ns.FastCox(alpha=1, lam=0.01, covariates=["age", "site"])
+    )
+    cohort = ns.Cohort(genes, survival, clinical)
+    fits = [*ns.cross_validated_km(model, cohort, 3, 0).models, fitted_on_all(model, cohort)]
+    assert [list(fit[0].kept_) for fit in fits] == [["own"]] * 4
 
 
 def test_screening_inside_validation_is_not_optimistic():
