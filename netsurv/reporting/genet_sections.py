@@ -10,6 +10,7 @@ import pandas as pd
 from ..data.audit import Audit, Note
 from ..data.cohort import Cohort
 from ..data.gene_sets import Sets
+from ..discovery.networks.bayesian import check_bayesian
 from ..errors import InputError, examples
 from ..models.genet import Genet
 from ..models.genet.noise import SpecificityControl
@@ -17,7 +18,7 @@ from ..models.genet.relations import links_needed
 from ..models.hybrid.classes import require_classes, risk_classes
 from ..pathways.graph import write_graphml
 from ..pathways.hallmark_graph import hallmark_graph
-from ..plots.genet import plot_hallmark_graph
+from ..plots.genet import MAX_NODES, plot_hallmark_graph
 from ..plots.permutation import plot_permutations
 from ..plots.style import axis_label, new_figure
 from ..validation.accuracy import outcome_of
@@ -139,7 +140,10 @@ def show_graph(report: Report, model: Genet) -> None:
         "Each group's specific relations among hallmarks (dark) and signature genes (light). "
         "An arrow runs from A to B. It is an implication, not a cause."
     )
-    report.panels(draws, "hallmark-graph", caption, (4.8, 5.2))
+    if len(graph) <= MAX_NODES:
+        report.panels(draws, "hallmark-graph", caption, (4.8, 5.2))
+    else:
+        report.text(f"Not drawn: a figure holds {MAX_NODES} genes, and there are {len(graph):,}.")
     if report.folder:
         write_graphml(graph, report.folder / "hallmark-graph.graphml")
         report.note("Cytoscape opens hallmark-graph.graphml, in the report's folder.")
@@ -188,6 +192,12 @@ def show_networks(
         report.text("Not run: there is no signature.")
         return
     genes, grouped = [*model.hallmarks_, *model.genes_], {}
+    if "bayesian" in options.get("methods", ()):
+        try:
+            check_bayesian(len(genes))
+        except InputError as error:  # the signature's size is known only now, so the run goes on
+            report.note(f"The Bayesian network is left out. {error}")
+            options["methods"] = [name for name in options["methods"] if name != "bayesian"]
     for name, cohort in cohorts.items():
         try:
             grouped[name] = cohort.expression[genes], _groups_of(model, cohort, years)

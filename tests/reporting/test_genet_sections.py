@@ -40,3 +40,16 @@ def test_groups_are_matched_across_cohorts_or_the_cohort_is_named(monkeypatch, c
     assert list(given) == ["train", "capitals"]
     assert given["capitals"][1].tolist() == ["yes", "no"] * 40
     assert "coded is left out" in capsys.readouterr().out
+
+
+def test_a_signature_too_large_to_draw_or_for_a_bayesian_network_keeps_its_report(capsys):
+    train = cohort_of([f"g{i}" for i in range(120)])
+    model = ns.Genet(["g0"], group="smoking", n_genes=100)
+    model.fit(train.expression, train.survival, train.clinical)
+    options = {"methods": ["pearson", "bayesian"], "permutations": 1}
+    genet_sections.show_graph(Report(), model)
+    genet_sections.show_networks(Report(), model, {"train": train}, 5, None, **options)
+    shown = capsys.readouterr().out
+    assert "holds 80 genes, and there are 101" in shown
+    assert "limited to 60 genes, not 101" in shown
+    assert "Pearson" in shown
