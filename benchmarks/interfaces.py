@@ -89,7 +89,9 @@ NOTEBOOKS = {
     ),
     "ovarian.ipynb": Job(lambda s: modelled(s, models=_QUICK, top_genes=None)),
     "pathways.ipynb": Job(lambda s: modelled(s, models=_QUICK, gene_sets=s.files["sets"])),
-    "screening.ipynb": Job(lambda s: modelled(s, gene_scores=s.files["scores"], top_genes=None)),
+    "screening.ipynb": Job(
+        lambda s: modelled(s, model="FastCox", gene_scores=s.files["scores"], top_genes=None)
+    ),
     "cross_dataset.ipynb": Job(
         lambda s: train_and_test(s, models=_QUICK, network=s.files["network"])
     ),
