@@ -17,6 +17,7 @@ from ..errors import InputError
 from ..models.adalnet import AdaLnet
 from ..models.autocox import AutoCox
 from ..models.fastcox import FastCox
+from ..models.learned_networks import sharing_networks
 from ..models.netcox import NetCox
 from ..validation.comparison import Comparison
 from ..validation.folds import fitted_on_all
@@ -37,10 +38,11 @@ class Study:
     @cached_property
     def final_models(self) -> dict[str, Any]:
         """Each model fitted on all patients."""
-        return {
-            name: fitted_on_all(next(m for m in result.models if m is not None), self.cohort)
-            for name, result in self.comparison.results.items()
-        }
+        with sharing_networks():
+            return {
+                name: fitted_on_all(next(m for m in result.models if m is not None), self.cohort)
+                for name, result in self.comparison.results.items()
+            }
 
     @cached_property
     def hazard_ratios(self) -> dict[str, tuple[float, float, float]]:
