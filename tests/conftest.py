@@ -1,11 +1,11 @@
 import os
 from pathlib import Path
 
-import matplotlib
+import matplotlib.pyplot as plt
 import pytest
 from threadpoolctl import threadpool_limits
 
-matplotlib.use("agg")
+plt.switch_backend("agg")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,6 +22,12 @@ def no_real_downloads(tmp_path_factory):
         patch.setenv("NETSURV_GEO_URL", "unserved://geo")
         patch.setenv("NETSURV_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
 
 
 @pytest.fixture(scope="session")

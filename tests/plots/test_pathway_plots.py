@@ -13,12 +13,6 @@ from netsurv.pathways.overlap import gene_list_overlap
 from netsurv.plots.overlap import plot_overlap
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
 def random_graph(size):
     rng = np.random.default_rng(0)
     genes = [f"GENE{i}" for i in range(size)]

@@ -1,4 +1,3 @@
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,12 +10,6 @@ from netsurv.plots.style import HIGH, LOW
 from netsurv.plots.survival import plot_kaplan_meier
 from netsurv.plots.tuning import plot_tuning
 from tests.oracles import random_cohort
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 def test_curves_belong_to_their_groups_and_a_death_on_a_tick_is_still_at_risk():

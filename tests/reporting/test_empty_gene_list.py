@@ -42,12 +42,6 @@ def study(cohort):
     return Study("A", cohort, "coexpression", ns.compare_models(models, cohort, 2, 19, n_jobs=1))
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
 @pytest.mark.parametrize("show", [show_answer, show_genes])
 def test_a_report_tells_an_empty_list_from_an_empty_model(study, show, capsys):
     show(Report(), study)
