@@ -57,6 +57,22 @@ def gene_matrix(expression: Any) -> GeneMatrix:
     return GeneMatrix(values.astype(float, copy=False), frame.index, frame.columns)
 
 
+def named_values(expression: Any, genes: Any, fitted: pd.Index) -> Array:
+    """Samples x `genes`, all of which must be there. An array needs `fitted` to be positions."""
+    genes, frame = pd.Index(genes), expression
+    if not isinstance(expression, pd.DataFrame):
+        frame = pd.DataFrame(gene_matrix(expression).values)
+        if not frame.columns.equals(fitted):
+            raise InputError("Genes are matched by name: give a DataFrame with the fitted genes.")
+    if len(missing := genes[~genes.isin(frame.columns)]):
+        raise InputError(
+            f"Expression lacks {len(missing)} of the model's genes: {examples(missing)}."
+        )
+    values = gene_matrix(frame[genes]).values
+    refuse_infinite(genes[np.isinf(values).any(axis=0)])
+    return values
+
+
 def checked_design(
     matrix: GeneMatrix, patients: Array | None = None, standardize: bool = True
 ) -> Design:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from ..data.covariates import CovariateCoding, Covariates
+from ..data.covariate_coding import CovariateCoding
+from ..data.covariates import Covariates
 from ..data.training import checked_design, training_data
 from ..solvers.covariates import adjusted_for
 from ..solvers.filters.score_test import adjusted_scores, martingale_residuals

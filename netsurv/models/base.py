@@ -11,8 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..data.clinical_columns import Names, column_names, rows_for
 from ..data.covariates import Covariates, stratum_codes
-from ..data.training import GeneMatrix, checked_design, gene_matrix, refuse_infinite, training_data
-from ..errors import InputError, examples
+from ..data.training import GeneMatrix, checked_design, named_values, training_data
 from ..resampling import RandomState, Stream, draw_folds, resolve_seed, whole_number
 from ..solvers.compiled import Array
 from ..solvers.design import Design, linear_scores
@@ -127,21 +126,13 @@ class CoxModel(BaseEstimator, ABC):
         """
         check_is_fitted(self)
         used = self.coef_.index[self.coef_.to_numpy() != 0]
-        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(gene_matrix(X).values)
-        if frame is not X and not frame.columns.equals(self.coef_.index):
-            raise InputError("Genes are matched by name: give a DataFrame with the fitted genes.")
-        if len(missing := used[~used.isin(frame.columns)]):
-            raise InputError(
-                f"Expression lacks {len(missing)} of the model's genes: {examples(missing)}."
-            )
-        values = gene_matrix(frame[used]).values
-        refuse_infinite(used[np.isinf(values).any(axis=0)])
+        values = named_values(X, used, self.coef_.index)
         scores = linear_scores(
             values, self.centre_.loc[used].to_numpy(), self.coef_.loc[used].to_numpy()
         )
         if self.coding_.terms:
             scores += self.covariate_scores(self._new_covariates(X, clinical))
-        return pd.Series(scores, frame.index, name="score") if frame is X else scores
+        return pd.Series(scores, X.index, name="score") if isinstance(X, pd.DataFrame) else scores
 
     def covariate_scores(self, covariates: Covariates) -> Array:
         """The part of `predict` that the covariates give."""

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.clinical_columns import rows_for
-from ..data.covariates import CovariateCoding, stratum_labels
+from ..data.covariate_coding import CovariateCoding
+from ..data.covariates import stratum_labels
 from ..errors import InputError, examples
 from ..solvers.compiled import Array
 from .baseline import Baseline, stratified_survival

@@ -15,7 +15,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from ..data.clinical_columns import MISSING
-from ..data.covariates import CovariateCoding, Term
+from ..data.covariate_coding import CovariateCoding, Term
 from ..data.formats.files import FilePath
 from ..errors import InputError, examples
 from .baseline import Baseline

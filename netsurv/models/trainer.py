@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ..data.covariates import CovariateCoding, Covariates
+from ..data.covariate_coding import CovariateCoding
+from ..data.covariates import Covariates
 from ..data.training import GeneMatrix, Outcome
 from ..solvers.compiled import Array
 from ..solvers.covariates import adjusted_for

@@ -7,7 +7,8 @@ from typing import Any
 from ..data.audit import Audit, Note, naming
 from ..data.clinical_columns import Names, column_names
 from ..data.cohort import Cohort
-from ..data.covariates import CovariateCoding, Covariates
+from ..data.covariate_coding import CovariateCoding
+from ..data.covariates import Covariates
 from ..data.gene_scores import GeneScores, read_gene_scores
 from ..data.gene_sets import GeneSets, read_gene_sets
 from ..data.network import GeneNetwork

@@ -113,6 +113,7 @@ def map_folds(
         observed.append(observe(work))
         if missing[fold] and not client:
             collect(_on_this_machine(work, items, missing[fold], n_jobs, threads))
+        del work  # or two folds would be in memory at once
     if client:
         collect(_on_cluster(prepare, items, missing, client))
     return [(observed[fold], [results[p] for p in positions[fold]]) for fold in range(folds)]

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.covariates import CovariateCoding, Covariates
+from ..data.covariate_coding import CovariateCoding
+from ..data.covariates import Covariates
 from ..data.training import Outcome
 from ..models.baseline import breslow_baseline, stratified_survival, stratum_baselines
 from ..models.fitted import final_estimator

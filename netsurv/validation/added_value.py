@@ -1,6 +1,7 @@
 """A permutation test of whether genes predict survival beyond clinical covariates."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,15 @@ import pandas as pd
 
 from ..data.clinical_columns import Names, column_names
 from ..data.cohort import Cohort
-from ..data.covariates import CovariateCoding, Covariates
+from ..data.covariate_coding import CovariateCoding
+from ..data.covariates import Covariates
 from ..data.training import Outcome
 from ..errors import InputError
 from ..models.base import CoxModel
 from ..models.fitted import final_estimator
 from ..resampling import (
     RandomState,
-    map_blocks,
+    map_folds,
     progress_bar,
     single_threaded,
 )
@@ -25,7 +27,7 @@ from ..solvers.likelihood import time_order
 from ..solvers.ranks import concordance, count_pairs
 from .added_result import AddedValue
 from .folds import Fitter, fitter_for, on_training_scale, seeded, shares_work
-from .multivariable import comparable_groups
+from .multivariable import strata_within_folds
 from .plan import Plan
 
 _ROUNDING = 1e-9  # of a gene's largest value
@@ -66,24 +68,25 @@ def added_value(
         )
     cox.covariates, cox.strata = covariates, strata
 
-    groups = comparable_groups(cohort, strata, plan.fold_of)
+    groups = strata_within_folds(cohort, strata, plan.fold_of)
     if np.isnan(concordance(*outcome, np.zeros(len(groups)), groups)):
         raise InputError("No fold has a pair of patients to compare: use fewer folds or strata.")
     donors = plan.donors(clinical.groups)
-    pairs, scores = np.zeros((len(donors), 3)), np.empty((3, len(groups)))
+    scores = np.empty((3, len(groups)))
     name = type(cox).__name__
+
+    def observe(fold: _Fold) -> None:
+        training, held_out = fold.training, fold.held_out
+        alone, both = fold.scores(donors[0])
+        fitter = fitter_for(model, cohort.expression, training)
+        genes = fitter(outcome.take(training), False, replace(clinical, columns={})).scores
+        for row, score in zip(scores, (alone, genes, both), strict=True):
+            row[held_out] = on_training_scale(score[held_out], score[training])
+
+    prepare = partial(_prepare, model, cohort.expression, outcome, clinical, plan.fold_of)
     with single_threaded(), progress_bar(plan.fits, f"{name}, added", progress) as bar:
-        for held_out, training in plan.splits():
-            fitter = fitter_for(
-                model, _unexplained(cohort.expression, clinical, training), training
-            )
-            fold = _Fold(fitter, outcome, clinical, cox.ties, training, held_out)
-            pairs += map_blocks(fold.pairs, donors, n_jobs, shares_work(model), bar)
-            alone, both = fold.scores(donors[0])
-            fitter = fitter_for(model, cohort.expression, training)
-            genes = fitter(outcome.take(training), False, replace(clinical, columns={})).scores
-            for row, score in zip(scores, (alone, genes, both), strict=True):
-                row[held_out] = on_training_scale(score[held_out], score[training])
+        found = map_folds(prepare, observe, plan.folds, donors, n_jobs, shares_work(model), bar)
+    pairs = np.sum([counts for _, counts in found], axis=0)
 
     by_score = dict(zip(("clinical", "genes", "both"), scores, strict=True))
     patients = pd.DataFrame({"fold": plan.fold_of + 1, **by_score}, plan.samples)
@@ -104,6 +107,19 @@ def added_value(
         cohort=cohort,
         seed=plan.seed,
     )
+
+
+def _prepare(
+    model: Any,
+    expression: pd.DataFrame,
+    outcome: Outcome,
+    clinical: Covariates,
+    fold_of: Array,
+    fold: int,
+) -> "_Fold":
+    training = np.flatnonzero(fold_of != fold)
+    fitter = fitter_for(model, _unexplained(expression, clinical, training), training)
+    return _Fold(fitter, outcome, clinical, final_estimator(model).ties, training, fold_of == fold)
 
 
 def _unexplained(expression: pd.DataFrame, clinical: Covariates, training: Array) -> pd.DataFrame:
@@ -147,7 +163,7 @@ class _Fold:
         alone = coding.scores(clinical, coef / coding.spread)
         return alone, self.fitter(outcome, False, clinical).scores
 
-    def pairs(self, rows: Array) -> list[Array]:
+    def __call__(self, rows: Array) -> list[Array]:
         """For each row of donors: the held-out pairs that each score gets right, and all pairs."""
         groups = self.clinical.groups
         strata = [self.held_out & (groups == group) for group in np.unique(groups[self.held_out])]

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..data.audit import Audit, Note, naming
 from ..data.cohort import Cohort
-from ..data.covariates import CovariateCoding, Covariates, stratum_labels
+from ..data.covariate_coding import CovariateCoding
+from ..data.covariates import Covariates, stratum_labels
 from ..errors import InputError, examples
 from ..models.fitted import final_estimator
 from ..models.transfer import standardise

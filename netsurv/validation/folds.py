@@ -96,7 +96,8 @@ def fitter_for(
 ) -> Fitter:
     """`clinical` starts with the same rows as `expression`, and has all the training patients."""
     if shares_work(model):
-        return _SharedWork(model, model.trainer(gene_matrix(expression), training))
+        # A copy draws from a generator in `random_state`, so every process gets the same folds.
+        return _SharedWork(model, clone(model).trainer(gene_matrix(expression), training))
     values = expression.to_numpy(float)
     if (gaps := np.isnan(values)).any() and not _handles_gaps(model):
         means = expression.iloc[training].mean().fillna(0.0).to_numpy()

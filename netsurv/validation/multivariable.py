@@ -12,7 +12,8 @@ from lifelines.statistics import proportional_hazard_test
 
 from ..data.clinical_columns import MISSING, Names
 from ..data.cohort import Cohort
-from ..data.covariates import CovariateCoding, Covariates, Term, stratum_codes
+from ..data.covariate_coding import CovariateCoding, Term
+from ..data.covariates import Covariates, stratum_codes
 from ..data.training import Outcome
 from ..errors import ConvergenceError, examples
 from ..markup import paragraph_html, table_html, table_text
@@ -104,7 +105,7 @@ def multivariable_cox(
     coding = CovariateCoding.of(clinical)
     terms = coding.apply(cohort.clinical)
     terms.insert(0, SCORE, values / (values.std(ddof=1) or 1.0), allow_duplicates=True)
-    table = _hazard_ratios(terms, outcome, comparable_groups(cohort, strata, fold))
+    table = _hazard_ratios(terms, outcome, strata_within_folds(cohort, strata, fold))
     for name in _left_out(coding, clinical):
         table.loc[name, "status"] = COLLINEAR
     if not independent:
@@ -112,7 +113,7 @@ def multivariable_cox(
     return MultivariableCox(table, not independent, int(outcome.event.sum()), coding.notes)
 
 
-def comparable_groups(cohort: Cohort, strata: Names, fold: Array | None = None) -> Array:
+def strata_within_folds(cohort: Cohort, strata: Names, fold: Array | None = None) -> Array:
     """A code that is equal for the patients of one stratum and one fold."""
     codes = stratum_codes(cohort.clinical, strata)
     return codes if fold is None else codes * (fold.max() + 1) + fold

@@ -1,10 +1,8 @@
 """The folds and permutations of a cross-validated test, drawn without looking at outcomes."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 import pandas as pd
 
 from ..data.cohort import Cohort
@@ -31,6 +29,7 @@ class Plan:
     samples: pd.Index
     outcome: Outcome
     seed: int
+    folds: int
     fold_of: Array
     permutations: int
 
@@ -42,20 +41,15 @@ class Plan:
         permutations = whole_number("permutations", permutations, 0, MAX_PERMUTATIONS)
         seed = resolve_seed(random_state)
         fold_of = draw_folds(matrix.samples, folds, seed, Stream.OUTER_FOLDS)
-        return cls(matrix.samples, outcome, seed, fold_of, permutations)
+        return cls(matrix.samples, outcome, seed, folds, fold_of, permutations)
 
     @property
     def fits(self) -> int:
-        return int(self.fold_of.max() + 1) * (1 + self.permutations)
+        return self.folds * (1 + self.permutations)
 
     def donors(self, groups: Array) -> Array:
         """Whose outcome each patient gets: their own, then a row a permutation within `groups`."""
         return draw_permutations(self.samples, self.permutations, self.seed, groups)
-
-    def splits(self) -> Iterator[tuple[Array, Array]]:
-        """Each fold's held-out patients as a mask, and the positions of the others."""
-        for fold in range(self.fold_of.max() + 1):
-            yield self.fold_of == fold, np.flatnonzero(self.fold_of != fold)
 
 
 def require_events(cohort: Cohort, role: str) -> None:

@@ -1,5 +1,6 @@
 """Cross-validated Kaplan-Meier curves with a permutation test (Iuliano 2016, Procedure 1)."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,13 +13,14 @@ from ..data.training import Outcome
 from ..models.fitted import final_estimator
 from ..resampling import (
     RandomState,
-    map_blocks,
+    map_folds,
     progress_bar,
     single_threaded,
 )
 from ..solvers.compiled import Array
 from .folds import (
     Fitter,
+    Scored,
     check_outcome,
     clinical_columns,
     covariates_for,
@@ -65,20 +67,20 @@ def cross_validated_km(
     high = np.empty(donors.shape, bool)
     scores = np.zeros(len(plan.samples))
     models, cutoffs, fold_scores = [], [], []
+    prepare = partial(
+        _prepare, model, cohort.expression, cohort.clinical, outcome, covariates, plan.fold_of
+    )
     with single_threaded(), progress_bar(plan.fits, name, progress) as bar:
-        for held_out, training in plan.splits():
-            fitter = fitter_for(model, cohort.expression, training, cohort.clinical)
-            observed = fitter(outcome.take(training), keep_model=True, covariates=covariates)
-            bar.update()
-            work = partial(_high_risk, fitter, outcome, covariates, held_out)
-            null = map_blocks(work, donors[1:], n_jobs, shares_work(model), bar)
-            high[:, held_out] = [observed.scores[held_out] > observed.cutoff, *null]
-
-            learned = observed.scores[training]
-            scores[held_out] = on_training_scale(observed.scores[held_out], learned)
-            cutoffs.append(float(on_training_scale(np.array(observed.cutoff), learned)))
-            fold_scores.append(observed.scores)
-            models.append(observed.model)
+        observe = partial(_Fold.observe, bar=bar)
+        found = map_folds(prepare, observe, plan.folds, donors[1:], n_jobs, shares_work(model), bar)
+    for fold, (observed, null) in enumerate(found):
+        held_out = plan.fold_of == fold
+        high[:, held_out] = [observed.scores[held_out] > observed.cutoff, *null]
+        learned = observed.scores[~held_out]
+        scores[held_out] = on_training_scale(observed.scores[held_out], learned)
+        cutoffs.append(float(on_training_scale(np.array(observed.cutoff), learned)))
+        fold_scores.append(observed.scores)
+        models.append(observed.model)
 
     statistics = np.array(
         [logrank_statistic(outcome.take(d), h, stratum) for d, h in zip(donors, high, strict=True)]
@@ -105,10 +107,39 @@ def cross_validated_km(
     )
 
 
-def _high_risk(
-    fitter: Fitter, outcome: Outcome, covariates: Covariates, held_out: Array, donors: Array
-) -> list[Array]:
-    """The held-out patients' groups, for each row of outcomes and covariates given to everyone."""
-    with single_threaded():
-        fits = (fitter(outcome.take(row[~held_out]), False, covariates.take(row)) for row in donors)
-        return [fit.scores[held_out] > fit.cutoff for fit in fits]
+@dataclass(frozen=True)
+class _Fold:
+    fitter: Fitter
+    outcome: Outcome
+    covariates: Covariates
+    held_out: Array
+
+    def observe(self, bar: Any) -> Scored:
+        training = np.flatnonzero(~self.held_out)
+        observed = self.fitter(self.outcome.take(training), True, self.covariates)
+        bar.update()
+        return observed
+
+    def __call__(self, donors: Array) -> list[Array]:
+        """Which held-out patients are high risk, for each row of outcomes and covariates."""
+        with single_threaded():
+            fits = (
+                self.fitter(
+                    self.outcome.take(row[~self.held_out]), False, self.covariates.take(row)
+                )
+                for row in donors
+            )
+            return [fit.scores[self.held_out] > fit.cutoff for fit in fits]
+
+
+def _prepare(
+    model: Any,
+    expression: pd.DataFrame,
+    clinical: pd.DataFrame | None,
+    outcome: Outcome,
+    covariates: Covariates,
+    fold_of: Array,
+    fold: int,
+) -> _Fold:
+    fitter = fitter_for(model, expression, np.flatnonzero(fold_of != fold), clinical)
+    return _Fold(fitter, outcome, covariates, fold_of == fold)

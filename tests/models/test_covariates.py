@@ -4,7 +4,8 @@ import pytest
 from lifelines import CoxPHFitter
 
 import netsurv as ns
-from netsurv.data.covariates import CovariateCoding, Covariates
+from netsurv.data.covariate_coding import CovariateCoding
+from netsurv.data.covariates import Covariates
 from netsurv.solvers.covariates import adjusted_for
 from tests.clinical import clinical_cohort
 from tests.oracles import likelihood_and_gradient

@@ -12,6 +12,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 import netsurv as ns
 from netsurv.models.class_densities import ordered_posterior
 from netsurv.resampling import Stream, draw_folds
+from tests.oracles import random_cohort
 
 HORIZON = 24
 MODELS = [ns.HybridSignature(HORIZON, permutations=20), ns.ReliefCox(HORIZON, n_genes=4)]
@@ -189,3 +190,11 @@ def test_the_controls_accept_them(model, cohort):
     assert stability.candidates == 40
     control = ns.random_gene_control(model, cohort, sets=3, folds=2, **QUICK)
     assert control.concordance > control.random.median()
+
+
+@pytest.mark.parametrize("model", [ns.BayesScore(1.0), ns.FastCox(0.5, 0.01)])
+def test_an_array_is_not_read_as_genes_that_are_named_by_numbers(model):
+    expression, survival = random_cohort(80, 3)
+    model.fit(expression.set_axis([2, 0, 1], axis=1), survival)
+    with pytest.raises(ns.InputError, match="matched by name"):
+        model.predict(expression.to_numpy())

@@ -4,6 +4,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import cloudpickle
 import nbformat
 import numpy as np
 import pandas as pd
@@ -88,6 +89,30 @@ def test_data_travel_once_per_worker_for_all_folds(client, tmp_path):
     )
     assert arrived == sorted(workers)
     assert prepared == sorted(3 * [*workers, os.getpid()])
+
+
+def test_a_cross_validation_sends_the_cohort_once(client, monkeypatch):
+    cohort = ns.simulate(random_state=0)[0]
+    cohort = ns.Cohort(
+        cohort.expression, cohort.survival, cohort.survival[[]].assign(age=range(200))
+    )
+    sent, submit = [], client.submit
+
+    def counting(function, *arguments, **options):
+        sent.append(len(cloudpickle.dumps((function, arguments, options))))
+        return submit(function, *arguments, **options)
+
+    monkeypatch.setattr(client, "submit", counting)
+    model = ns.NetCox(
+        alpha=0.5, lam=np.geomspace(0.1, 100, 9), folds=2, random_state=np.random.RandomState(0)
+    )
+    for test in (ns.cross_validated_km, partial(ns.added_value, covariates="age")):
+        sent.clear()
+        spread, serial = (
+            test(model, cohort, folds=3, permutations=4, n_jobs=jobs) for jobs in (-1, 1)
+        )
+        assert 1 < sum(sent) / cohort.expression.to_numpy().nbytes < 1.2
+        np.testing.assert_array_equal(spread.null_statistics, serial.null_statistics)
 
 
 def test_the_scheduler_option_serves_even_one_job(client, tmp_path, monkeypatch):

@@ -9,11 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ...data.labels import labelled_samples
-from ...data.training import gene_matrix
-from ...errors import InputError, examples
+from ...data.training import named_values
 from ...solvers.compiled import Array
 from ..class_densities import fit_densities
-from ..transfer import gene_values
 
 
 class NaiveBayes(ClassifierMixin, BaseEstimator):
@@ -40,7 +38,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
     def predict_log_proba(self, X: Any) -> Array:
         """Samples x `classes_`."""
         check_is_fitted(self)
-        values = named_values(X, self.genes_, self.n_features_in_)
+        values = named_values(X, self.genes_, pd.Index(self.genes_))
         joint = self.densities_.log_likelihoods(values).sum(axis=2).T
         return np.asarray(log_softmax(joint + np.log(self.densities_.prior), axis=1))
 
@@ -56,16 +54,3 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def named_values(expression: Any, genes: list[Any], columns: int) -> Array:
-    """Samples x `genes`, all of which must be there. An array needs the fitted `columns`."""
-    if not isinstance(expression, pd.DataFrame):
-        expression = pd.DataFrame(gene_matrix(expression).values)
-        if expression.shape[1] != columns:
-            raise InputError("Genes are matched by name: give a DataFrame with the fitted genes.")
-    if missing := [gene for gene in genes if gene not in expression.columns]:
-        raise InputError(
-            f"Expression lacks {len(missing)} of the model's genes: {examples(missing)}."
-        )
-    return np.asarray(gene_values(expression, pd.Index(genes)), float)

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ...checks import number_below
 from ...data.patients.samples import as_names, match_names
-from ...data.training import GeneMatrix, Outcome, refuse_infinite, training_data
+from ...data.training import GeneMatrix, Outcome, named_values, refuse_infinite, training_data
 from ...errors import ConvergenceError, InputError, examples
 from ...solvers.compiled import Array
 from ...solvers.design import Design
@@ -25,7 +25,6 @@ from ..cutoff import quantile_cutoff
 from ..path import cox_path
 from ..trainer import Trained, Trainer
 from .classes import classified, require_classes
-from .naive_bayes import named_values
 
 Genes: TypeAlias = Sequence[Any] | pd.Index | None
 # Of a log hazard ratio per standard deviation: it matters only where no finite estimate exists.
@@ -80,6 +79,7 @@ class BayesScore(BaseEstimator):
         self.centre_ = pd.DataFrame(matrix.values, columns=matrix.genes)[self.genes_].mean()
         self.stages_ = _stage_counts(stages, self.genes_)
         self.cutoff_, self.n_features_in_ = 0.5, len(matrix.genes)
+        self._fitted_genes = matrix.genes
         return self
 
     def _choose(self, expression: pd.DataFrame, high: Array, listed: Choice) -> Choice:
@@ -88,7 +88,7 @@ class BayesScore(BaseEstimator):
     def log_odds(self, X: Any) -> Any:
         """Of high risk. Genes are matched by name, and a missing value adds nothing."""
         check_is_fitted(self, "densities_")
-        odds = self.densities_.log_odds(named_values(X, self.genes_, self.n_features_in_))
+        odds = self.densities_.log_odds(named_values(X, self.genes_, self._fitted_genes))
         return _by_sample(odds, X, "log_odds")
 
     def predict(self, X: Any) -> Any:
