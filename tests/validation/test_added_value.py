@@ -118,7 +118,7 @@ def test_a_loss_is_no_success_however_small_its_p_value(added):
 def test_the_plot_marks_the_gain(added):
     ax = added.plot()
     assert ax.lines[0].get_xdata()[0] == added.statistic
-    assert sum(bar.get_height() for bar in ax.patches) == 19
+    assert ax.patches[0].get_data().values.sum() == 19
     plt.close(ax.figure)
 
 
