@@ -16,6 +16,7 @@ from ..data.gene_sets import Sets
 from ..data.published import WAN_12_CAUTION, WAN_12_GENES, wan_12_genes
 from ..errors import InputError, examples
 from ..validation.comparison import Comparison
+from ..validation.external import naming_input
 from ..validation.external_result import ExternalValidations
 from ..validation.result import CrossValidatedKM
 from ..validation.scores.signatures import measured_genes
@@ -119,14 +120,12 @@ def checked_cohorts(
             offered = f"choose from {examples(known, 12)}" if known else "it needs a test cohort"
             raise InputError(f"{role} names the cohort {unknown[0]!r}: {offered}.")
     for name, cohort in cohorts.items():
-        try:
+        with naming_input(name):
             if cohort.time_unit is None:
                 raise InputError("the horizon is in years, so give this cohort's time_unit.")
             check_subgroups(cohort, subgroups.get(name, []))
             clinical_audit(cohort, covariates.get(name), None)
             _score_columns(cohort, score_columns.get(name, []))
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from error
     return cohorts
 
 

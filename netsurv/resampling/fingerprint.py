@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ from typing import Any
 from joblib.hashing import NumpyHasher
 
 _PACKAGE = Path(__file__).parents[1]
+_INSTALLED = re.compile("/(site|dist)-packages/")
 _STARTED = time_ns()
 
 
@@ -29,7 +31,8 @@ def code_digest() -> str:
 
 def libraries_digest() -> str:
     """Of every installed package. Its RECORD has its version and a checksum of each file."""
-    records = sorted(found.read_text("RECORD") or found.version for found in distributions())
+    # A failed installation can leave a folder with neither.
+    records = sorted(found.read_text("RECORD") or found.version or "" for found in distributions())
     return fingerprint([sys.version, os.environ.get("PYTHONPATH"), records])
 
 
@@ -38,7 +41,7 @@ def own_modules() -> dict[str, int | None]:
     covered = (f"{_PACKAGE}{os.sep}", f"{sysconfig.get_path('stdlib')}{os.sep}")
     files = (getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()])
     changes = last_changes(
-        file for file in files if file and not file.startswith(covered) and "-packages/" not in file
+        file for file in files if file and not (file.startswith(covered) or _INSTALLED.search(file))
     )
     return {file: time if time < _STARTED else None for file, time in changes.items()}
 

@@ -65,10 +65,12 @@ def test_other_data_items_or_code_reuse_nothing(model, tmp_path):
     assert len(model.done) == 201
 
 
+@pytest.mark.parametrize("folder", ["code", "lab-packages"])
 def test_an_edit_to_a_module_that_the_model_only_imports_reuses_nothing(
-    model, tmp_path, monkeypatch
+    model, tmp_path, monkeypatch, folder
 ):
-    file = tmp_path / "helper.py"
+    file = tmp_path / folder / "helper.py"
+    file.parent.mkdir()
     file.write_text("weight = 1")
     monkeypatch.setitem(sys.modules, "helper", SimpleNamespace(__file__=str(file)))
     monkeypatch.setattr(fingerprint, "_STARTED", time.time_ns())
