@@ -59,14 +59,18 @@ def one_fit(patients, width, make_model):
 def growth():
     """The power of the number of patients in one fit's time, from half of METABRIC to all."""
     cohort, network = real_cohort("breast_metabric"), string_network()
-    models = [make(network) for make in (*_PAPER_MODELS.values(), ns.AutoCox)]
+    models = {
+        name: make(network) for name, make in (_PAPER_MODELS | {"autocox": ns.AutoCox}).items()
+    }
+    # With more patients, tuning goes on to penalties that admit more genes. Here it cannot.
+    models["fastcox, fixed path"] = ns.FastCox(0.5, np.geomspace(0.2, 0.02, 20), early_stop=False)
     found = []
-    for model in models:
+    for name, model in models.items():
         half, whole = (
             seconds(partial(model.fit, cohort.expression[::step], cohort.survival[::step]), 3)
             for step in (2, 1)
         )
-        label = f"{type(model).__name__}, {whole:.2f} s, power of patients"
+        label = f"{name}, {whole:.2f} s, power of patients"
         found.append((label, np.log2(whole / half), 1.5))
     return found
 
