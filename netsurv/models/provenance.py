@@ -1,7 +1,6 @@
 """Where a signature came from, without patients' names or the paths of a machine."""
 
 from collections.abc import Mapping
-from importlib.metadata import version
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ..data.cohort import Cohort
+from ..environment import versions
 from .fitted import final_estimator, fitted_attribute
 
 _PACKAGES = ("netsurv", "numba", "numpy", "pandas", "scikit-learn")
@@ -24,7 +24,7 @@ def provenance(model: Any, cohort: Cohort, inputs: Mapping[str, str]) -> dict[st
         "patients": len(cohort.survival),
         "events": int(cohort.survival["event"].sum()),
         "candidate_genes": cohort.expression.shape[1],
-        "versions": {name: version(name) for name in _PACKAGES},
+        "versions": versions(_PACKAGES),
         "inputs": [{"file": _file_name(path), "sha256": digest} for path, digest in inputs.items()],
     }
 

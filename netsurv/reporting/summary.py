@@ -4,12 +4,12 @@ import hashlib
 import json
 import platform
 from collections.abc import Iterable, Mapping
-from importlib.metadata import distributions, version
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
 
+from ..environment import versions
 from ..errors import InputError
 
 FOLDER_VARIABLE = "NETSURV_REPORT_FOLDER"
@@ -58,7 +58,7 @@ def complete_summary(
         "results": _read(folder).get("results", {}),
         "parameters": parameters,
         "seed": parameters.get("random_state"),
-        "versions": versions(),
+        "versions": {"python": platform.python_version(), **versions(_PACKAGES)},
         "inputs": inputs,
         "files": sorted(files | {_SUMMARY}),
     }
@@ -83,11 +83,6 @@ def checksums(files: Iterable[Path]) -> dict[str, str]:
         with path.open("rb") as stream:
             digests[str(path)] = hashlib.file_digest(stream, "sha256").hexdigest()
     return digests
-
-
-def versions() -> dict[str, str]:
-    installed = {name: version(name) for name in _PACKAGES if any(distributions(name=name))}
-    return {"python": platform.python_version(), **installed}
 
 
 def _read(folder: Path) -> dict[str, Any]:

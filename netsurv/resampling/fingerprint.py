@@ -8,7 +8,6 @@ import sysconfig
 from collections.abc import Iterable
 from dis import get_instructions
 from functools import cache
-from importlib.metadata import distributions
 from inspect import ismodule
 from pathlib import Path
 from time import time_ns
@@ -16,6 +15,8 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from joblib.hashing import NumpyHasher
+
+from ..environment import records
 
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED = re.compile("/(site|dist)-packages/")
@@ -30,10 +31,8 @@ def code_digest() -> str:
 
 
 def libraries_digest() -> str:
-    """Of every installed package. Its RECORD has its version and a checksum of each file."""
-    # A failed installation can leave a folder with neither.
-    records = sorted(found.read_text("RECORD") or found.version or "" for found in distributions())
-    return fingerprint([sys.version, os.environ.get("PYTHONPATH"), records])
+    """Of every installed package."""
+    return fingerprint([sys.version, os.environ.get("PYTHONPATH"), records()])
 
 
 def own_modules() -> dict[str, int | None]:

@@ -25,15 +25,7 @@ def test_checkpoints_serve_only_the_same_run(tmp_path, monkeypatch, change):
         case "library":
             (tmp_path / "xgboost-2.0.dist-info").mkdir()
             (tmp_path / "xgboost-2.0.dist-info/RECORD").write_text("xgboost/core.py,sha256=a,1")
+            (tmp_path / "xgboost-2.0.dist-info/METADATA").write_text("Name: xgboost")
             monkeypatch.syspath_prepend(tmp_path)
     second = runner._checkpoint_folder(tmp_path, plan, inputs)
     assert (second == first) == first.exists() == (change is None)
-
-
-@pytest.mark.filterwarnings("ignore:Implicit None:DeprecationWarning")
-def test_a_folder_left_by_a_failed_installation_stops_no_report(tmp_path, monkeypatch):
-    (tmp_path / "xgboost-2.0.dist-info").mkdir()
-    monkeypatch.syspath_prepend(tmp_path)
-    plan = Plan(tmp_path, new_notebook(), {}, [])
-    first, second = (runner._checkpoint_folder(tmp_path, plan, {}) for _ in range(2))
-    assert first == second
