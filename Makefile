@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BENCHMARKS ?= startup installation path permutation early_stop null added_value autocox_genes autocox_cohorts stability controls simulations univariate explorer reading pairs pairs_null hybrid filters implications network_comparison interruptions features interfaces scale
 
 # Inside the conda environment of environment.yml everything is installed already.

@@ -2,7 +2,7 @@
 name: netsurv
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python>=3.11,<3.14
+  - python=3.14
   - make
   - pip
   - pip:

@@ -1,12 +1,12 @@
 """Start-up and first compilation, in a read-only install of the wheel.
 
-Permissions do not bind root, so under root the commands run as nobody, on the system's Python.
+Permissions do not bind root, so under root the commands run as nobody, who must be able to
+read this Python's installation.
 """
 
 import os
 import pwd
 import resource
-import shutil
 import sys
 import tempfile
 from functools import partial
@@ -17,7 +17,7 @@ from tests.installed import ANALYZE, build_wheel, new_environment, run, write_co
 from .harness import Targets, seconds
 
 AS_ROOT = os.getuid() == 0
-PYTHON = shutil.which("python3", path=os.defpath) if AS_ROOT else sys.executable
+PYTHON = Path(sys.executable).resolve()
 
 
 def ordinary_user(folder, writable_home):

@@ -14,7 +14,7 @@ def numbers(name: str, value: Any, lowest: float, highest: float = np.inf) -> ND
     """A number or a sequence of them, within bounds, as an array."""
     try:
         array = np.array(value, float, ndmin=1)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         array = np.empty(0)
     inside = np.isfinite(array) & (array >= lowest) & (array <= highest)
     if array.ndim != 1 or not array.size or not inside.all():

@@ -128,7 +128,7 @@ class Cohort:
         }
         return pd.Series(summary, dtype=object)
 
-    def most_variable(self, n: int) -> "Cohort":
+    def most_variable(self, n: int) -> Cohort:
         """The cohort with its `n` genes of largest variance, chosen blind to outcomes."""
         n = whole_number("The number of genes to keep", n, 1)
         values, genes = self.expression.to_numpy(), self.expression.columns

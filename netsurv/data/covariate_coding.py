@@ -49,7 +49,7 @@ class CovariateCoding:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, covariates: Covariates) -> "CovariateCoding":
+    def of(cls, covariates: Covariates) -> CovariateCoding:
         """A term that the strata and earlier terms determine is left out."""
         offered: list[tuple[str, str | None, Array]] = []
         levels: dict[str, tuple[str, ...] | None] = {}

@@ -39,7 +39,7 @@ class Covariates:
         names: Names,
         strata: Names = None,
         outcome: Outcome | None = None,
-    ) -> "Covariates":
+    ) -> Covariates:
         """From the named columns. Given the `outcome`, a column that repeats it is refused."""
         columns = {}
         for name in column_names(names, "covariates"):
@@ -60,15 +60,15 @@ class Covariates:
         return cls(columns, labels, len(clinical))
 
     @classmethod
-    def none(cls, size: int) -> "Covariates":
+    def none(cls, size: int) -> Covariates:
         return cls({}, None, size)
 
-    def take(self, patients: Array) -> "Covariates":
+    def take(self, patients: Array) -> Covariates:
         columns = {name: values[patients] for name, values in self.columns.items()}
         strata = None if self.strata is None else self.strata[patients]
         return Covariates(columns, strata, len(np.arange(self.size)[patients]))
 
-    def followed_by(self, others: "Covariates") -> "Covariates":
+    def followed_by(self, others: Covariates) -> Covariates:
         columns = {name: np.append(x, others.columns[name]) for name, x in self.columns.items()}
         strata = None
         if self.strata is not None and others.strata is not None:

@@ -59,7 +59,7 @@ class GeneScores:
             return self.values.index[self.values < (0.05 if threshold is None else threshold)]
         return self.values.index[self.values >= (-np.inf if threshold is None else threshold)]
 
-    def within(self, genes: Iterable[str]) -> "GeneScores":
+    def within(self, genes: Iterable[str]) -> GeneScores:
         """The scores of a matrix's genes, in its spelling. Too small an overlap is refused."""
         spelling = matrix_spelling(pd.Index(list(genes)), self.values.index, _SOURCE)
         return GeneScores(self.values[list(spelling)].rename(spelling), self.kind)

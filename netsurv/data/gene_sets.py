@@ -33,7 +33,7 @@ class GeneSets(Mapping[str, frozenset[str]]):
         self.audit = Audit(tuple(notes))
 
     @classmethod
-    def of(cls, sets: Sets) -> "GeneSets":
+    def of(cls, sets: Sets) -> GeneSets:
         return sets if isinstance(sets, GeneSets) else cls(sets)
 
     @property
@@ -41,7 +41,7 @@ class GeneSets(Mapping[str, frozenset[str]]):
         """The genes that are in any set."""
         return frozenset().union(*self.values())
 
-    def within(self, genes: Iterable[str]) -> "GeneSets":
+    def within(self, genes: Iterable[str]) -> GeneSets:
         """The sets cut down to a matrix's genes, in its spelling. Too few shared are refused."""
         spelling = matrix_spelling(pd.Index(gene_list(genes)), self._sorted_genes(), _SOURCE)
         cut = {

@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     time: Array
     event: Array
 
-    def take(self, patients: Array) -> "Outcome":
+    def take(self, patients: Array) -> Outcome:
         return Outcome(self.time[patients], self.event[patients])
 
     def ordered(self, ties: str, stratum: Array = NO_STRATA) -> Survival:
@@ -51,7 +51,7 @@ def gene_matrix(expression: Any) -> GeneMatrix:
     if values.dtype.kind not in "fiub":
         try:
             values = frame.astype(float).to_numpy()
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             text = frame.select_dtypes(exclude=["number", "bool"]).columns
             raise InputError(f"Expression must be numbers, unlike {examples(text)}.") from None
     return GeneMatrix(values.astype(float, copy=False), frame.index, frame.columns)

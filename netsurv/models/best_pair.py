@@ -43,7 +43,7 @@ class BestPair(CoxModel):
     def _needs_folds(self) -> bool:
         return False
 
-    def _learner(self, design: Design, genes: pd.Index, n: int) -> "_PairSearch":
+    def _learner(self, design: Design, genes: pd.Index, n: int) -> _PairSearch:
         if self.uses_clinical():
             raise InputError("BestPair takes no covariates or strata: use AutoCox or FastCox.")
         keep = whole_number("max_genes", self.max_genes, 2, MOST_PAIR_GENES)

@@ -69,7 +69,7 @@ class Ensemble:
             design, n, np.ones(1 + len(self.views)), self._smoothed, np.float32
         )
 
-    def scaled(self, multiple: float) -> "Ensemble":
+    def scaled(self, multiple: float) -> Ensemble:
         moved = copy(self)
         moved._multiple *= multiple
         return moved

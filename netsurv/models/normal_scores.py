@@ -28,7 +28,7 @@ class NormalScores:
     known: Array  # orthonormal rows that span the strata and covariates
 
     @classmethod
-    def of(cls, survival: Survival) -> "NormalScores":
+    def of(cls, survival: Survival) -> NormalScores:
         n = len(survival.time)
         stratum = survival.stratum if len(survival.stratum) else np.zeros(n, int)
         members = stratum == np.unique(stratum)[:, None]

@@ -1,7 +1,5 @@
 """Checks of the settings that the Cox models share."""
 
-from typing import TypeAlias
-
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -16,7 +14,7 @@ from ..solvers.compiled import Array
 from ..solvers.design import Design
 from .learned_networks import learned_network
 
-Network: TypeAlias = GeneNetwork | nx.Graph | str | Rewired | None
+type Network = GeneNetwork | nx.Graph | str | Rewired | None
 Grid = float | list[float] | tuple[float, ...] | Array | None
 
 

@@ -67,7 +67,7 @@ class Signature:
     @classmethod
     def from_model(
         cls, model: Any, cohort: Cohort, inputs: Mapping[str, str] | None = None
-    ) -> "Signature":
+    ) -> Signature:
         """From a Cox model, or a linear pipeline ending in one, that was fitted on `cohort`.
 
         A `HybridSignature` or `BayesScore` gives a `BayesSignature`.
@@ -240,7 +240,7 @@ class Signature:
     def _checked_horizons(self, horizons: float | Sequence[float] | None) -> Array:
         try:
             times = np.array([] if horizons is None else horizons, float).ravel()
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"horizons is {horizons!r}: give numbers.") from None
         if len(times) and self.time_unit is None:
             raise InputError(

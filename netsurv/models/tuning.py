@@ -43,7 +43,7 @@ class Tuner:
     tol: float
     early_stop: bool
 
-    def scaled(self, multiple: float) -> "Tuner":
+    def scaled(self, multiple: float) -> Tuner:
         assert self.lambdas is not None
         return replace(self, lambdas=multiple * self.lambdas)
 

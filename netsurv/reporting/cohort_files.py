@@ -1,11 +1,8 @@
 """A cohort as one parameter of a notebook."""
 
-from typing import Annotated, Required
+from typing import Annotated, Required, TypedDict
 
 from pydantic import BeforeValidator, Field
-
-# Before Python 3.12, pydantic accepts only this TypedDict.
-from typing_extensions import TypedDict
 
 from ..data.transform import Transform
 from .parameter_types import Download, Labels, Platform, Source, Where

@@ -43,12 +43,12 @@ class View:
     choice: Choice
 
     @classmethod
-    def opening(cls, cohorts: Mapping[str, ExploredCohort], title: str | None = None) -> "View":
+    def opening(cls, cohorts: Mapping[str, ExploredCohort], title: str | None = None) -> View:
         """The report's own setting, for its best model."""
         title = title or next(iter(cohorts))
         return cls(cohorts, Choice(title, cohorts[title].best))
 
-    def moved(self, **changes: Any) -> "View":
+    def moved(self, **changes: Any) -> View:
         return View(self.cohorts, replace(self.choice, **changes))
 
     @property

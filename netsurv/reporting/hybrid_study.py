@@ -39,7 +39,7 @@ class FixedList:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, given: FixedGenes | None, cohorts: Iterable[Cohort]) -> "FixedList":
+    def of(cls, given: FixedGenes | None, cohorts: Iterable[Cohort]) -> FixedList:
         if given is None:
             return cls("", [], ("Not run. Supply fixed_genes: a list of genes, or wan-12.",))
         cohorts = list(cohorts)

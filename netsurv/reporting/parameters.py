@@ -136,6 +136,6 @@ def _readings(text: str) -> list[object]:
     try:
         # Scalars are read as JSON, because YAML would make `no` false and cut text at a `#`.
         parsed = yaml.load(text, _Loader) if text.startswith(("[", "{")) else json.loads(text)
-    except (yaml.YAMLError, json.JSONDecodeError):
+    except yaml.YAMLError, json.JSONDecodeError:
         return [text]
     return [text] if isinstance(parsed, str) else [parsed, text]

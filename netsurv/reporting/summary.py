@@ -69,7 +69,7 @@ def files_written(folder: Path) -> set[Path] | None:
     """The files that netsurv wrote into a report folder, or None if it is no report."""
     try:
         summary = json.loads((folder / _SUMMARY).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     match summary:
         case {"generator": "netsurv", "files": [*names]}:

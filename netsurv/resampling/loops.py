@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from functools import cache, partial
 from itertools import chain, pairwise
 from time import perf_counter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -18,11 +18,8 @@ from tqdm import tqdm
 from .checkpoints import Checkpoints, checkpoints_for
 from .cluster import client_for
 
-_Result = TypeVar("_Result")
 _Items = Sequence[Any] | NDArray[Any]
 _Work = Callable[[Any], list[Any]]
-_FoldWork = TypeVar("_FoldWork", bound=_Work)
-_Observed = TypeVar("_Observed")
 
 _LARGEST_BLOCK = 20  # items differ in cost, so a quick start is no promise
 _BLOCK_SECONDS = 0.5  # a thread cannot be stopped, and finishes its block after Ctrl-C
@@ -60,13 +57,13 @@ def progress_bar(total: int, description: str, show: bool | None) -> Any:
     return tqdm(**options, file=file, disable=None if show is None else not show)
 
 
-def map_blocks(
-    work: Callable[[Any], list[_Result]],
+def map_blocks[Result](
+    work: Callable[[Any], list[Result]],
     items: _Items,
     n_jobs: int | None,
     threads: bool,
     bar: Any,
-) -> list[_Result]:
+) -> list[Result]:
     """Apply `work`, which gives one result for each item, to runs of `items` in parallel.
 
     `threads` says that the work releases the interpreter lock. A Dask cluster, or a backend chosen
@@ -77,15 +74,15 @@ def map_blocks(
     return map_folds(prepare, lambda _: None, 1, items, n_jobs, threads, bar)[0][1]
 
 
-def map_folds(
-    prepare: Callable[[int], _FoldWork],
-    observe: Callable[[_FoldWork], _Observed],
+def map_folds[FoldWork: _Work, Observed](
+    prepare: Callable[[int], FoldWork],
+    observe: Callable[[FoldWork], Observed],
     folds: int,
     items: _Items,
     n_jobs: int | None,
     threads: bool,
     bar: Any,
-) -> list[tuple[_Observed, list[Any]]]:
+) -> list[tuple[Observed, list[Any]]]:
     """For each fold's `work = prepare(fold)`: `observe(work)`, and `map_blocks` over `items`.
 
     A cluster's workers are sent `prepare`, so the data in it travel once for all folds.
@@ -95,7 +92,7 @@ def map_folds(
     results = checkpoints.load()
     bar.update(len(results))
 
-    def collect(blocks: Generator[_Block, None, None]) -> None:
+    def collect(blocks: Generator[_Block]) -> None:
         with closing(blocks), closing(checkpoints):
             for block in blocks:
                 found = dict(enumerate(block.results, block.first))
@@ -153,7 +150,7 @@ def _even_size(missing: list[range], workers: int, largest: int) -> int:
 
 def _on_this_machine(
     work: _Work, items: _Items, missing: list[range], n_jobs: int | None, threads: bool
-) -> Generator[_Block, None, None]:
+) -> Generator[_Block]:
     size, largest = 1, _even_size(missing, effective_n_jobs(n_jobs), _LARGEST_BLOCK)
     parallel = Parallel(
         n_jobs,
@@ -173,7 +170,7 @@ def _on_this_machine(
 
 def _on_cluster(
     prepare: Callable[[int], _Work], items: _Items, missing: list[list[range]], client: Any
-) -> Generator[_Block, None, None]:
+) -> Generator[_Block]:
     from .dask_backend import Backend, run_blocks
 
     # Tasks run in the order given, so that a worker prepares each fold once.

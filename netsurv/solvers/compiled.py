@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numpy.typing import NDArray
@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from ..errors import NetsurvError
 
 Array = NDArray[Any]
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
@@ -37,7 +36,7 @@ def _private_folder() -> Path:
     return folder
 
 
-def _compile(function: _Function, **options: Any) -> _Function:
+def _compile[F: Callable[..., Any]](function: F, **options: Any) -> F:
     # Numba's cache misses edits to a callee in another file, so its name carries them all.
     function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
     options |= {"fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -46,15 +45,15 @@ def _compile(function: _Function, **options: Any) -> _Function:
     except RuntimeError:  # Numba can write its cache neither in the package nor in the home folder.
         numba.config.CACHE_DIR = str(_private_folder())  # type: ignore[attr-defined]
         compiled = numba.njit(**options)(function)
-    return cast(_Function, compiled)
+    return cast(F, compiled)
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that Python calls."""
     return _compile(function, cache=True, nogil=True)
 
 
-def inner(function: _Function) -> _Function:
+def inner[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only kernels call and that allocates nothing.
 
     Without reference counting, passing a tuple of arrays costs no atomic operations.

@@ -116,7 +116,7 @@ def _prepare(
     clinical: Covariates,
     fold_of: Array,
     fold: int,
-) -> "_Fold":
+) -> _Fold:
     training = np.flatnonzero(fold_of != fold)
     fitter = fitter_for(model, _unexplained(expression, clinical, training), training)
     return _Fold(fitter, outcome, clinical, final_estimator(model).ties, training, fold_of == fold)

@@ -1,7 +1,9 @@
 """The manual is whole: its links lead somewhere, and its references leave nothing out."""
 
+import inspect
 import pkgutil
 import re
+import sys
 from functools import cache
 
 import nbformat
@@ -61,6 +63,25 @@ def test_the_python_reference_leads_to_every_public_name():
             assert [name for name in names if not re.search(rf"\b{name}\b", home)] == []
             listed += names
     assert sorted(listed) == sorted(ns.__all__)
+
+
+def test_jupyter_can_show_the_signature_of_every_public_function_and_method():
+    public = [getattr(ns, name) for name in ns.__all__]
+    modules = [module for name, module in sys.modules.items() if name.startswith("netsurv.")]
+    classes = [
+        found for module in modules for _, found in inspect.getmembers(module, inspect.isclass)
+    ]
+    methods = [
+        member
+        for found in classes
+        if found.__module__.startswith("netsurv.")
+        for name, member in vars(found).items()
+        if inspect.isfunction(member) and not name.startswith("_")
+    ]
+    shown = [
+        str(inspect.signature(each)) for each in [*filter(inspect.isfunction, public), *methods]
+    ]
+    assert any("Axes" in signature for signature in shown)
 
 
 def test_the_manual_names_nothing_that_is_gone():

@@ -84,5 +84,5 @@ def reading(file: Path, first_bytes: int | None = None) -> Iterator[bytes]:
         yield data
     except InputError:
         raise
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise damaged(file) from None

@@ -160,7 +160,7 @@ def _confirm_gzip(file: str, max_bytes: int) -> None:
         with gzip.open(file) as stream:
             while stream.read(16 * _CHUNK_BYTES):
                 _refuse_beyond(max_bytes, stream.tell())
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise _Damaged("the file arrived cut short or is not gzipped") from None
 
 

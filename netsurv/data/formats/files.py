@@ -43,7 +43,7 @@ def open_stream(location: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
     try:
         with location.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if starts_with(file, b"\x1f\x8b") else file
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise damaged(location) from None
     except OSError as error:
         raise InputError(f"Cannot read {location}: {error.strerror or error}.") from None

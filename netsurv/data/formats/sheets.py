@@ -78,7 +78,7 @@ def read_sheet(
                 f"{examples(book.sheet_names, 12)}."
             )
         chosen = book.get_sheet_by_name(sheet, load_merged_cells=False)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError):
+    except CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError:
         raise InputError(
             f"{name} is not a readable workbook: unpack it if it is an archive, remove any "
             "password, or save it again as .xlsx."
@@ -132,7 +132,7 @@ def read_parquet(name: str, file: IO[bytes], max_bytes: int) -> pd.DataFrame:
         # As categories, so that repeated text is held once.
         texts = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]
         return ParquetFile(file, metadata=about, read_dictionary=texts).read().to_pandas()
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         raise InputError(
             f"{name} is cut short or is not a plain Parquet table: fetch or write it again."
         ) from None

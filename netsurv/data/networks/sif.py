@@ -1,6 +1,6 @@
 """Cytoscape's simple interaction format: a gene, a kind of interaction, and its targets."""
 
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +20,7 @@ def read_sif(path: Path, edges: Edges) -> None:
         separator = "\t" if any("\t" in line.strip() for line in lines) else None
     kinds: dict[str, None] = {}
     with open_lines(path) as lines:
-        numbered = enumerate(lines, 1)
-        while batch := list(islice(numbered, _BATCH_LINES)):
+        for batch in batched(enumerate(lines, 1), _BATCH_LINES, strict=False):
             sources: list[str] = []
             targets: list[str] = []
             for number, line in batch:

@@ -24,7 +24,7 @@ class Barcode(NamedTuple):
     def is_primary(self) -> bool:
         return self.tissue in _PRIMARY
 
-    def distance(self, other: "Barcode") -> int | None:
+    def distance(self, other: Barcode) -> int | None:
         """For one patient's barcodes: 0 if equal, more if less alike, None for other tissue."""
         if self == other:
             return 0

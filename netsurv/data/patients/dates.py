@@ -63,7 +63,7 @@ def _date(cell: str, day_first: bool) -> date | None:
             found = _from_parts(
                 compact.groups() if compact else re.findall(r"\d+|[a-z]+", text), day_first
             )
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None
     # The bounds also catch stand-ins for 'none', such as 9999-12-31 and 1900-01-01.
     return found if found.year > 1900 and found <= date.today() else None

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from ..path import cox_path
 from ..trainer import Trained, Trainer
 from .classes import classified, require_classes
 
-Genes: TypeAlias = Sequence[Any] | pd.Index | None
+type Genes = Sequence[Any] | pd.Index | None
 # Of a log hazard ratio per standard deviation: it matters only where no finite estimate exists.
 _PRIOR_VARIANCE = 10.0
 
@@ -99,7 +99,7 @@ class BayesScore(BaseEstimator):
         """Harrell's concordance."""
         return concordance(*training_data(X, y)[1], np.array(self.log_odds(X)))
 
-    def with_fixed_genes(self) -> "BayesScore":
+    def with_fixed_genes(self) -> BayesScore:
         """An unfitted model of `genes_`. On the patients who chose them, it is optimistic."""
         check_is_fitted(self, "densities_")
         return BayesScore(self.horizon, list(self.genes_))
@@ -139,7 +139,7 @@ class CoxScore(CoxModel):
     def _choose(self, matrix: GeneMatrix, outcome: Outcome, listed: Choice) -> Choice:
         return listed
 
-    def with_fixed_genes(self) -> "CoxScore":
+    def with_fixed_genes(self) -> CoxScore:
         """An unfitted model of `genes_`. On the patients who chose them, it is optimistic."""
         check_is_fitted(self, "coef_")
         return CoxScore(list(self.genes_), quantile=self.quantile, ties=self.ties)

@@ -19,7 +19,7 @@ def relieff_weights(values: Array, classes: Array, neighbours: int = 10) -> Arra
     classes = classes.astype(np.intp)
     sizes = np.bincount(classes)
 
-    nearest = _nearest(scaled, incomplete, classes, min(neighbours, sizes.max()))
+    nearest = _nearest(scaled, incomplete, classes, min(neighbours, int(sizes.max())))
     found = nearest >= 0
     sample, other_class, _ = np.nonzero(found)
     own_class = classes[sample]

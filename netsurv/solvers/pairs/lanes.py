@@ -44,7 +44,7 @@ def _elementwise(emit: Callable[..., Any], *kinds: Any) -> Any:
             first = builder.insert_element(_DOUBLES(None), number, ir.IntType(32)(0))
             return builder.shuffle_vector(first, first, _INTEGERS(None))
 
-        return emit(builder, *map(vector, arguments, signature.args))
+        return emit(builder, *map(vector, arguments, signature.args, strict=True))
 
     return _lanes(*kinds), generate
 

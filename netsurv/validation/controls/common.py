@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,6 @@ from ...resampling import (
     single_threaded,
 )
 
-_Result = TypeVar("_Result")
 MAX_DRAWS = 10_000
 NO_PAIRS = "no fold has a pair of patients to compare: use fewer folds or strata"
 _ROWS_SHOWN = 20
@@ -43,19 +42,19 @@ class Control(ABC):
         return paragraph_html(self.verdict()) + table_html(self.table.head(_ROWS_SHOWN))
 
 
-def run_each(
-    work: Callable[[Any], _Result],
+def run_each[Result](
+    work: Callable[[Any], Result],
     items: Sequence[Any],
     description: str,
     threads: bool,
     n_jobs: int | None,
     progress: bool | None,
-) -> list[_Result]:
+) -> list[Result]:
     with single_threaded(), progress_bar(len(items), description, progress) as bar:
         return map_blocks(partial(_run_block, work), items, n_jobs, threads, bar)
 
 
-def _run_block(work: Callable[[Any], _Result], items: Sequence[Any]) -> list[_Result]:
+def _run_block[Result](work: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
     with single_threaded():
         return [work(item) for item in items]
 

@@ -29,7 +29,7 @@ class Stump(ClassifierMixin, BaseEstimator):
     def __init__(self, grower: Any) -> None:
         self.grower = grower
 
-    def __sklearn_clone__(self) -> "Stump":
+    def __sklearn_clone__(self) -> Stump:
         return Stump(self.grower)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -22,7 +22,7 @@ class Annotation(NamedTuple):
     place: Array
 
     @classmethod
-    def of(cls, gene_sets: Sets, genes: pd.Index) -> "Annotation":
+    def of(cls, gene_sets: Sets, genes: pd.Index) -> Annotation:
         sets = GeneSets.of(gene_sets).within(genes)
         members = genes.astype(str).get_indexer([gene for s in sets.values() for gene in s])
         known, members = np.unique(members, return_inverse=True)

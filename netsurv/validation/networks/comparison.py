@@ -159,7 +159,7 @@ class _Search(NamedTuple):
     fixed: list[Array]
 
     @classmethod
-    def of(cls, method: Method, cohorts: list[_Cohort]) -> "_Search":
+    def of(cls, method: Method, cohorts: list[_Cohort]) -> _Search:
         search = cls(method, [], [])
         for values, labellings, everyone in cohorts:
             cuts = method.cuts(everyone) if method.cuts else None

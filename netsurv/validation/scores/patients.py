@@ -1,7 +1,6 @@
 """A score and its risk groups, matched to a cohort by name."""
 
 from numbers import Real
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from ...data.patients.samples import as_names
 from ...errors import InputError, examples
 from ..plan import require_events
 
-Scores: TypeAlias = pd.Series | pd.DataFrame
+type Scores = pd.Series | pd.DataFrame
 NOT_INDEPENDENT = (
     "The intervals are descriptive: they treat the score as given, so they are no test of it if "
     "it was learned from these patients, even by cross-validation."
