@@ -25,7 +25,8 @@ def moves(explorer):
     """Settings that have not been shown before, so that no picture comes from the cache."""
     for model in sorted(explorer.view.explored.paths, key=explorer.view.choice.model.__eq__):
         yield "model", model
-        yield from (("penalty", multiple) for multiple in (0.2, 2.0, 0.5))
+        multiples = [multiple for _, multiple in explorer.controls["penalty"].options]
+        yield from (("penalty", multiples[step]) for step in (0, -2, 1))
         yield from (("percentile", percentile) for percentile in (30, 50, 70))
         yield from (("gene", gene) for gene in explorer.view.genes().index[:3])
         yield from (("pathway", pathway) for pathway in explorer.view.pathways()[:3])

@@ -127,6 +127,8 @@ def without_room(targets, out, expected):
 
 
 if __name__ == "__main__":
+    # A shell's background job ignores SIGINT, and the reports would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with Targets() as targets, TemporaryDirectory() as scratch:
         serial = Path(scratch, "serial")
         assert start(serial, "--set=n_jobs=1").wait() == 0
