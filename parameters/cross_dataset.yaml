@@ -7,7 +7,6 @@ train:
 tests:
   Sorlie: {expression: "example:sorlie"}
   UNC: {expression: "example:unc"}  # relapse-free survival, where the others have overall survival
-outcome: overall or relapse-free survival
 top_genes: 3000  # the most variable in the training cohort, chosen without looking at outcomes
 network: coexpression
 random_state: 0

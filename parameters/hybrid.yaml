@@ -7,7 +7,6 @@ train:
 tests:
   Sorlie: {expression: "example:sorlie"}
   UNC: {expression: "example:unc"}  # relapse-free survival, where the others have overall survival
-outcome: overall or relapse-free survival
 top_genes: 1000  # the most variable in the training cohort, chosen without looking at outcomes
 permutations: 39  # raise it for a p-value below 0.025
 subgroups:
