@@ -5,9 +5,11 @@ BENCHMARKS ?= startup installation path permutation early_stop null added_value 
 ifeq ($(notdir $(CONDA_PREFIX)),netsurv)
 BIN := $(CONDA_PREFIX)/bin
 INSTALLED :=
+DEVELOPING :=
 else
 BIN := .venv/bin
 INSTALLED := .venv/installed
+DEVELOPING := .venv/developing
 endif
 
 PIP := $(BIN)/python -m pip
@@ -21,13 +23,13 @@ report: $(INSTALLED)
 reports: $(INSTALLED)
 	$(BIN)/netsurv run parameters/*.yaml
 
-install: $(INSTALLED)
+install: $(DEVELOPING)
 
 test: lint
 	$(PYTEST)
 	$(PYTEST) --nbval-lax --nbval-current-env -W default notebooks
 
-lint: $(INSTALLED)
+lint: $(DEVELOPING)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -36,15 +38,20 @@ lint: $(INSTALLED)
 lab: $(INSTALLED)
 	$(BIN)/jupyter lab
 
-notebooks: $(INSTALLED)
+notebooks: $(DEVELOPING)
 	$(BIN)/python tools/refresh_notebooks.py notebooks/*.ipynb
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(PIP) install --quiet --editable ".[examples,cluster,lab]"
+	touch $@
+
+# Apart, because scikit-survival's ecos has no wheel for this Python, and needs a C compiler.
+.venv/developing: .venv/installed
 	$(PIP) install --quiet --editable ".[examples,cluster,lab,dev]"
 	touch $@
 
-benchmarks: $(INSTALLED) .peers
+benchmarks: $(DEVELOPING) .peers
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || failed=1; done; test -z "$$failed"
 
 .peers:

@@ -3,6 +3,7 @@ name: netsurv
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.14
+  - ecos  # for scikit-survival; PyPI has no wheel of it for this Python
   - make
   - pip
   - pip:
