@@ -1,9 +1,9 @@
 # From this folder: micromamba create -f environment.yml && micromamba activate netsurv
+# pip builds ecos, for scikit-survival, so a C compiler must be installed.
 name: netsurv
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.14
-  - ecos  # for scikit-survival; PyPI has no wheel of it for this Python
   - make
   - pip
   - pip:
